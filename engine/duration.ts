@@ -1,0 +1,26 @@
+import ms from "ms";
+import { invalidInput } from "./errors.ts";
+
+/** `500ms`, `30s`, `20m`, `2h`, `7d`; a bare number is seconds. */
+export type Duration = string | number;
+
+const DURATION = /^\d+(\.\d+)?\s?(ms|s|m|h|d)?$/;
+
+export function toMilliseconds(duration: Duration): number {
+  const match = DURATION.exec(String(duration));
+  if (!match) throw invalidInput(`"${duration}" is not a duration. Write it like 500ms, 30s, 20m or 2h.`);
+  return match[2] ? ms(duration as ms.StringValue) : Number(duration) * 1000;
+}
+
+/** For a timer. Node fires one at once if its delay is over 24 days, so a longer one is cut to that. */
+export function toDelay(duration: Duration): number {
+  return Math.min(toMilliseconds(duration), 2 ** 31 - 1);
+}
+
+export function formatDuration(milliseconds: number): string {
+  if (milliseconds < 1000) return `${Math.round(milliseconds)}ms`;
+  if (milliseconds < 59_950) return `${Number((milliseconds / 1000).toFixed(1))}s`;
+  const seconds = Math.round(milliseconds / 1000);
+  if (seconds < 3600) return `${Math.floor(seconds / 60)}m${String(seconds % 60).padStart(2, "0")}s`;
+  return `${Math.floor(seconds / 3600)}h${String(Math.floor(seconds / 60) % 60).padStart(2, "0")}m`;
+}

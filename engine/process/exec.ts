@@ -1,0 +1,31 @@
+export interface ExecOptions {
+  cwd?: string;
+  /** Added to the step's environment. `undefined` removes a variable. */
+  env?: Record<string, string | undefined>;
+  /** Without this or `stdinFile`, the program has no standard input. */
+  stdin?: string;
+  stdinFile?: string;
+  /** Streams the output to this file and not to memory. It is then empty in the result. */
+  stdoutFile?: string;
+  stderrFile?: string;
+  /** Called with each line of standard output as it arrives. */
+  onLine?(line: string): void;
+  /** Called whenever the program prints anything, on either stream. */
+  onOutput?(): void;
+  /** Keeps the final newlines of `stdout` and `stderr`. */
+  raw?: boolean;
+  /** Stops the program's whole tree. `exec` then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** What the program starts is meant to live on after the run, as a terminal pane is. */
+  outlivesRun?: boolean;
+}
+
+export interface ExecResult {
+  stdout: string;
+  stderr: string;
+  /** 128 + the signal, for a program that one killed. */
+  exit_code: number;
+}
+
+/** Runs a program to its exit, whatever its exit code. A missing program is the error `not_installed`. */
+export type Exec = (file: string, args?: readonly string[], options?: ExecOptions) => Promise<ExecResult>;

@@ -1,0 +1,104 @@
+import type { FromSchema, JSONSchema } from "json-schema-to-ts";
+import type { Duration } from "./duration.ts";
+import type { Fields, Schema } from "./json.ts";
+import type { Exec } from "./process/exec.ts";
+
+/** What `uses` names. Built-in steps and users' plugins are the same kind of object. */
+export interface StepType<Input = Fields, Output = unknown> {
+  name: string;
+  description: string;
+  input: Schema;
+  /**
+   * A declared field that the step leaves out is null. For text too large for the journal, declare both `x` and
+   * `x_file` and return only `x_file`: `x` is read from that file when something needs it.
+   */
+  output: Schema;
+  /** False lets tests and dry runs call it. */
+  effects?: boolean;
+  /** True puts it under the budget. */
+  spends?: boolean;
+  /** For a step that sets no `timeout` of its own. */
+  timeout?: Duration;
+  /** The output schema, where it depends on `with`. Before the run, a value that is not known yet is `undefined`. */
+  outputFor?(values: Partial<Input>): Schema;
+  /** Faults in `with` that its schema cannot express. A value that is not known yet is `undefined`. */
+  check?(values: Partial<Input>): (string | { key?: string; message: string })[] | undefined;
+  run(input: Input, context: StepContext): Output | Promise<Output>;
+}
+
+export interface StepContext {
+  cwd: string;
+  env: Record<string, string>;
+  /** Aborts on a timeout or a cancellation. */
+  signal: AbortSignal;
+  /** The step's own folder, kept across attempts and resumes: for files, and for noting an effect already made. */
+  dir: string;
+  /** This attempt's folder within `dir`. `flow logs` shows its files `stdout`, `stderr` and `log`. */
+  attemptDir: string;
+  /** The project's state across runs. */
+  stateDir: string;
+  /** The folder that holds the project's `.flow/`, or would. */
+  projectDir: string;
+  run: { id: string; dir: string };
+  config: Config;
+  budget: Budget;
+  /** The path of a file such as `lenses/bugs.md` in the first layer that has it. The run keeps a copy. */
+  find(path: string): string | null;
+  /** The file names in a folder such as `lenses`, over all layers. */
+  list(folder: string): string[];
+  exec: Exec;
+  log(text: string): void;
+  /** Tells the person running flow, and stays in the record. */
+  warn(message: string): void;
+  /** What the step is doing now. */
+  emit(activity: Activity | string): void;
+  spend(usage: Spending): void;
+  /** Ends the step as `failed`: done, and the answer is no. */
+  fail(ending: { message: string; code?: string; fields?: Fields }): never;
+  /** Ends the step as `error`: there is no answer. */
+  error(ending: { code: string; message: string; fields?: Fields; permanent?: boolean }): never;
+}
+
+export interface Activity {
+  /** Such as `thinking`, `responding` or `tool_call`. */
+  kind: string;
+  /** What the progress display shows. */
+  text?: string;
+  [detail: string]: unknown;
+}
+
+/** A cost that is left out or null is unknown, never zero. */
+export interface Spending {
+  input_tokens?: number;
+  output_tokens?: number;
+  cost_usd?: number | null;
+}
+
+export interface Budget {
+  usd?: number;
+  tokens?: number;
+}
+
+export interface Config {
+  inputs: Record<string, Fields>;
+  project: Fields;
+  backends: Record<string, { command: string[] }>;
+}
+
+/** Step types by name, each loaded only when a workflow names it. */
+export type StepCatalog = Record<string, () => Promise<{ default: StepType }>>;
+
+type Returned<Output extends JSONSchema> = FromSchema<Output, { keepDefaultedPropertiesOptional: true }>;
+
+type StepDefinition<Input extends JSONSchema, Output extends JSONSchema> = { input: Input; output: Output } & Omit<
+  StepType<FromSchema<Input>, NoInfer<Returned<Output>>>,
+  "input" | "output"
+>;
+
+/** Declares a step type. The types of `run`'s input and result are inferred from the two schemas. */
+export function defineStep<const Input extends JSONSchema, const Output extends JSONSchema>(
+  definition: StepDefinition<Input, Output>,
+): StepType;
+export function defineStep(definition: unknown): unknown {
+  return definition;
+}
