@@ -1,0 +1,40 @@
+import { invalidInput } from "../../engine/errors.ts";
+import { suggest } from "../../engine/text.ts";
+
+/** The agent CLIs that flow drives, most preferred first. Each one's program has the same name. */
+export const BUILT_IN_BACKENDS = ["claude", "codex"] as const;
+export type BuiltInBackend = (typeof BUILT_IN_BACKENDS)[number];
+
+const EFFORTS = ["minimal", "low", "medium", "high", "xhigh", "max"];
+
+export interface Model {
+  backend: string;
+  /** Absent: the backend's own default. */
+  name?: string;
+  effort?: string;
+}
+
+/** Reads `backend[/model][:effort]`. A model's name may hold `/` and `:` itself, as in `pi/ollama/qwen3:8b`. */
+export function parseModel(text: string): Model {
+  const colon = text.lastIndexOf(":");
+  const suffix = text.slice(colon + 1);
+  const effort = colon >= 0 && EFFORTS.includes(suffix) ? suffix : undefined;
+  const [backend = "", ...parts] = (effort ? text.slice(0, colon) : text).split("/");
+  const name = parts.length > 0 ? parts.join("/") : undefined;
+
+  // Only claude's names are known to have no ":word" of their own.
+  const endsInEffort = backend.includes(":") || (backend === "claude" && /:[a-z]+$/i.test(name ?? ""));
+  if (endsInEffort && suffix && !suffix.includes("/")) {
+    throw invalidInput(`Unknown effort "${suffix}" in the model "${text}". ${suggest(suffix, EFFORTS)}`);
+  }
+  if (!/^\w[\w.-]*$/.test(backend) || (name !== undefined && !/^[^\s-]\S*(?<![:/])$/.test(name))) {
+    throw invalidInput(
+      `"${text}" is not a model. Write backend[/model][:effort], such as claude, claude/opus:high or codex:low.`,
+    );
+  }
+  return { backend, name, effort };
+}
+
+export function formatModel({ backend, name, effort }: Model): string {
+  return `${backend}${name ? `/${name}` : ""}${effort ? `:${effort}` : ""}`;
+}
