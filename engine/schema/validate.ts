@@ -1,0 +1,28 @@
+import type { ValidateFunction } from "ajv";
+import { invalidInput, messageOf } from "../errors.ts";
+import type { Schema } from "../json.ts";
+import { type SchemaFault, toFaults } from "./faults.ts";
+import { precompiled } from "./precompiled.ts";
+
+export { describeFaults, type SchemaFault } from "./faults.ts";
+
+/** Lists what is wrong with a value, and fills in its defaults. */
+export type Validator = (value: unknown) => SchemaFault[];
+
+const compiled = new Map<string, ValidateFunction>(precompiled);
+
+export async function compileSchema(schema: Schema): Promise<Validator> {
+  const text = JSON.stringify(schema);
+  const validate = compiled.get(text) ?? (await compile(schema));
+  compiled.set(text, validate);
+  return (value) => (validate(value) ? [] : toFaults(validate.errors ?? [], value));
+}
+
+async function compile(schema: Schema): Promise<ValidateFunction> {
+  const { compiler } = await import("./compiler.ts");
+  try {
+    return compiler.compile(schema);
+  } catch (thrown) {
+    throw invalidInput(`This is not a valid JSON Schema: ${messageOf(thrown)}.`);
+  }
+}
