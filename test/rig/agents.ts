@@ -4,6 +4,8 @@ import { startModelServer } from "./model-server.ts";
 import { findProgram } from "./programs.ts";
 
 const KEY = "dummy-key-for-the-scripted-server";
+/** Dollars for a million tokens. */
+const PRICES = { input: 10, output: 100, cacheRead: 0, cacheWrite: 0 };
 
 /**
  * Installs real agent CLIs in a sandbox and points them at a scripted model, which it returns.
@@ -46,5 +48,32 @@ const SET_UP = {
     `;
     box.write({ [join(box.home, ".codex/config.toml")]: config });
     return { SCRIPTED_KEY: KEY };
+  },
+
+  pi(box, url) {
+    const models = [{ id: "model", reasoning: true, cost: PRICES }];
+    const scripted = { baseUrl: `${url}/v1`, api: "openai-completions", apiKey: KEY, models };
+    const retry = { enabled: false, provider: { maxRetries: 0 } };
+    box.write({
+      [join(box.home, ".pi/agent/models.json")]: JSON.stringify({ providers: { scripted } }),
+      [join(box.home, ".pi/agent/settings.json")]: JSON.stringify({ retry }),
+    });
+    return { PI_OFFLINE: "1", PI_TELEMETRY: "0" };
+  },
+
+  opencode(box, url) {
+    const scripted = {
+      npm: "@ai-sdk/openai-compatible",
+      options: { baseURL: `${url}/v1`, apiKey: KEY },
+      models: { model: { reasoning: true, cost: { input: PRICES.input, output: PRICES.output } } },
+    };
+    const config = {
+      model: "scripted/model",
+      share: "disabled",
+      enabled_providers: ["scripted"],
+      provider: { scripted },
+    };
+    box.write({ [join(box.home, ".config/opencode/opencode.json")]: JSON.stringify(config) });
+    return { OPENCODE_DISABLE_AUTOUPDATE: "1", OPENCODE_DISABLE_MODELS_FETCH: "1" };
   },
 };
