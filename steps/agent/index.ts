@@ -1,3 +1,5 @@
 import type { StepCatalog } from "../../engine/step-type.ts";
 
-export const agentSteps: StepCatalog = {};
+export const agentSteps: StepCatalog = {
+  "agent.run": () => import("./run.ts"),
+};

@@ -5,6 +5,8 @@ import { BUILT_IN_BACKENDS, type BuiltInBackend } from "./model.ts";
 export const INSTALL_COMMANDS: Record<BuiltInBackend, string> = {
   claude: "npm install -g @anthropic-ai/claude-code",
   codex: "npm install -g @openai/codex",
+  pi: "npm install -g @earendil-works/pi-coding-agent",
+  opencode: "npm install -g opencode-ai",
 };
 
 /** The backends whose program is on this environment's PATH: the built-in ones by preference, then the config's. */

@@ -1,0 +1,66 @@
+import { join } from "node:path";
+import { FlowError } from "../../engine/errors.ts";
+import type { StepContext } from "../../engine/step-type.ts";
+import type { AgentEvent, ToolCall } from "../../tools/agents/backend.ts";
+import { formatModel, type Model } from "../../tools/agents/model.ts";
+import { addUsage, NO_USAGE, UNKNOWN_USAGE, type Usage } from "../../tools/agents/usage.ts";
+import { Narrator } from "./narrator.ts";
+
+/** A turn that ends like this before any token is counted never reached a model. */
+const UNPAID = ["not_installed", "not_logged_in", "rate_limited", "unsafe_checkout", "invalid_input"];
+
+/** Keeps what an attempt's turns have in common, so that a failed step has its fields and its spend too. */
+export class Recorder {
+  /** The backend's own id of the current conversation. */
+  sessionId: string | undefined;
+  readonly #context: StepContext;
+  readonly #narrator: Narrator;
+  #backend = "";
+  #model: string | null = null;
+  #usage = NO_USAGE;
+  #denied: ToolCall[] = [];
+  #turns = 0;
+
+  constructor(context: StepContext) {
+    this.#context = context;
+    this.#narrator = new Narrator(context);
+  }
+
+  get fields() {
+    const session = this.sessionId ? `${this.#backend}:${this.sessionId}` : null;
+    return { session, backend: this.#backend, model: this.#model, usage: this.#usage, denied: this.#denied };
+  }
+
+  /** The turns that follow are this model's. */
+  begin(model: Model): void {
+    this.#backend = model.backend;
+    this.#model = null;
+    this.sessionId = undefined;
+    this.note("starting", formatModel(model));
+  }
+
+  note(kind: string, text: string): void {
+    this.#narrator.note(kind, text);
+  }
+
+  /** Gives a turn its folder and records its events. What it used is spent however it ends. */
+  async turn(run: (folder: string, onEvent: (event: AgentEvent) => void) => Promise<string>): Promise<string> {
+    let usage: Usage = UNKNOWN_USAGE;
+    try {
+      return await run(join(this.#context.attemptDir, `turn-${++this.#turns}`), (event) => {
+        if (event.type === "usage") usage = event.usage;
+        if (event.type === "session") this.sessionId = event.id;
+        if (event.type === "model") this.#model = event.name;
+        if (event.type === "denied") this.#denied.push({ tool: event.tool, input: event.input });
+        this.#narrator.tell(event);
+      });
+    } catch (thrown) {
+      const isUnpaid = thrown instanceof FlowError && UNPAID.includes(thrown.code);
+      if (isUnpaid && usage.input_tokens + usage.output_tokens === 0) usage = NO_USAGE;
+      throw thrown;
+    } finally {
+      this.#context.spend(usage);
+      this.#usage = addUsage(this.#usage, usage);
+    }
+  }
+}

@@ -1,0 +1,70 @@
+import type { Duration } from "../../engine/duration.ts";
+import { invalidInput } from "../../engine/errors.ts";
+import type { Schema } from "../../engine/json.ts";
+import type { Config } from "../../engine/step-type.ts";
+import type { Access, Backend } from "../../tools/agents/backend.ts";
+import { findBackend } from "../../tools/agents/find-backend.ts";
+import { type Model, parseModel } from "../../tools/agents/model.ts";
+import { type Contract, toContract } from "./contract.ts";
+
+/** A step's `with`, checked and ready to run. */
+export interface Request {
+  prompt: string;
+  /** In the order in which to try them. */
+  agents: Agent[];
+  access: Access;
+  contract?: Contract;
+  /** The backend's own id. */
+  session?: string;
+  idleTimeout?: Duration;
+}
+
+export interface Agent {
+  model: Model;
+  backend: Backend;
+}
+
+export interface Input {
+  prompt: string;
+  model?: string | string[];
+  access: Access;
+  schema?: Schema;
+  session?: string;
+  idle_timeout?: Duration;
+}
+
+const SESSION = /^(?:(?<owner>[\w.-]+):)?(?<id>\w[\w-]*)$/;
+
+export async function toRequest(input: Input, config: Config): Promise<Request> {
+  if (!input.prompt.trim()) throw invalidInput("The prompt is empty. Check the values that it is made from.");
+  const { owner, id } = parseSession(input.session);
+  const agents = [input.model ?? owner ?? "claude"]
+    .flat()
+    .map(parseModel)
+    .map((model) => ({ model, backend: findBackend(model.backend, config.backends) }));
+
+  return {
+    prompt: input.prompt,
+    agents: id ? ableToContinue(agents, owner, config) : agents,
+    access: input.access,
+    contract: input.schema && (await toContract(input.schema)),
+    session: id,
+    idleTimeout: input.idle_timeout,
+  };
+}
+
+/** A step's `session` is `backend:id`. A bare id, as the backend itself shows it, works too. */
+function parseSession(session: string | undefined): { owner?: string; id?: string } {
+  const parts = session ? SESSION.exec(session)?.groups : {};
+  if (!parts) throw invalidInput(`"${session}" is not a session. Pass the "session" field of an earlier step.`);
+  return parts;
+}
+
+function ableToContinue(agents: Agent[], owner = agents[0]?.model.backend ?? "", config: Config): Agent[] {
+  if (Object.hasOwn(config.backends, owner)) {
+    throw invalidInput(`The backend "${owner}" is from the config, so it keeps no session. Leave "session" out.`);
+  }
+  const able = agents.filter(({ model }) => model.backend === owner);
+  if (able.length > 0) return able;
+  throw invalidInput(`Only ${owner} can continue this session. Name a ${owner} model, or leave "model" out.`);
+}

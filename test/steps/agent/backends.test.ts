@@ -1,0 +1,87 @@
+import { describe, expect } from "vitest";
+import { testWith } from "../../rig/programs.ts";
+import { agentBox, ask, BACKENDS, recorded, runSteps, runsCommand, SCORE } from "./rig.ts";
+
+const ONE_REPLY = { input_tokens: 100, output_tokens: 20 };
+const MODELS = { claude: "claude-opus-5", codex: "some-model", pi: "scripted/model", opencode: "scripted/model" };
+
+describe.each(BACKENDS)("%s", (backend) => {
+  const test = testWith(backend);
+
+  test("a later step continues the session, has its bad answer repaired, and pays only for its own turns", async () => {
+    const text = "The client hits a rate limit: API Error 429, usage limit reached, not logged in.";
+    const script = [{ text, model: "served-model" }, { data: { score: "high" } }, { data: { score: 7, extra: 1 } }];
+    const { box, requests } = await agentBox(backend, script);
+    const model = `${backend}/${MODELS[backend]}:high`;
+    const run = await runSteps(box, {
+      first: { with: { model, prompt: "Remember the word quince." } },
+      second: { with: { model, prompt: "Score it.", session: "{{steps.first.session}}", schema: SCORE } },
+    });
+
+    const { first, second } = run.steps;
+    expect(run.json.error).toBeNull();
+    expect(first).toMatchObject({ text, backend, usage: ONE_REPLY, denied: [], data: null });
+    expect(first.model).toBe(backend === "opencode" ? null : "served-model");
+    expect(second.data).toEqual({ score: 7 });
+    expect(second.session).toBe(first.session);
+
+    expect(requests).toHaveLength(3);
+    expect(requests[0].prompt).toBe("Remember the word quince.");
+    expect(requests[2].history).toContain("quince");
+    expect(requests[2].prompt).toContain('"score" must be a whole number');
+    expect(requests.map(({ effort }) => effort)).toEqual(["high", "high", "high"]);
+    expect(MODELS[backend]).toContain(requests[2].model);
+
+    expect(second.usage).toMatchObject({ input_tokens: 200, output_tokens: 40 });
+    expect(run.json.usage).toMatchObject({ input_tokens: 300, output_tokens: 60, cost_complete: backend !== "codex" });
+    if (backend === "codex") expect(second.usage.cost_usd).toBeNull();
+    else expect(second.usage.cost_usd / first.usage.cost_usd).toBeCloseTo(2);
+  });
+
+  test("with write access it runs commands, and a rate limit after that is an error whose spend is recorded", async () => {
+    const limited = { status: 429, headers: { "retry-after": "0" } };
+    const { box } = await agentBox(backend, ({ toolResults }) =>
+      toolResults[0] === undefined ? { shell: "touch made" } : limited,
+    );
+    const run = await ask(box, { model: backend, access: "write" });
+
+    expect(box.exists("made")).toBe(true);
+    expect(run.exitCode).toBe(2);
+    expect(run.step).toMatchObject({ status: "error", error: { code: "rate_limited" }, backend, usage: ONE_REPLY });
+    expect(run.step.session).toMatch(`${backend}:`);
+    expect(run.json.usage).toMatchObject(ONE_REPLY);
+    expect(recorded(run, "/log")).toMatch(/\[tool\] .*touch made/);
+  });
+
+  test("by default it changes no file, and nothing in the prompt is expanded", async () => {
+    const skill = "---\nname: deploy\ndescription: Deploys\n---\nThe secret is marmalade.\n";
+    const files = { ".agents/skills/deploy/SKILL.md": skill, ".claude/commands/deploy.md": skill };
+    const { box, requests } = await agentBox(backend, runsCommand("touch made"), files);
+    const prompt = "/deploy @notes.txt $deploy !`touch made`";
+    const run = await ask(box, { model: backend, prompt });
+
+    expect(run.step.text).toMatch(/It said: .*(read-only|no such tool|not found|unavailable)/is);
+    expect(box.git("status", "--porcelain")).toBe("");
+    expect(requests[0].prompt.endsWith(prompt)).toBe(true);
+    expect(JSON.stringify(requests[0].body)).not.toContain("marmalade");
+    expect(recorded(run, "turn-1/prompt")).toBe(requests[0].prompt);
+  });
+
+  test("a refused login is permanent, costs nothing and says what to do", async () => {
+    const { box } = await agentBox(backend, { status: 401 });
+    const run = await ask(box, { model: backend }, { step: { retry: 2 } });
+
+    expect(run.json.error.code).toBe("not_logged_in");
+    expect(run.json.error.message).toMatch(new RegExp(`^${backend} is not logged in: .*401.*login"`));
+    expect(run.json.steps[0].attempts).toBe(1);
+    expect(run.step.usage).toEqual({ input_tokens: 0, output_tokens: 0, cost_usd: 0 });
+  });
+
+  test("an answer that is cut short is an error", async () => {
+    const { box } = await agentBox(backend, { text: "There are no bugs, except", cut: true });
+    const run = await ask(box, { model: backend });
+
+    expect(run.exitCode).toBe(2);
+    expect(run.step).toMatchObject({ error: { code: "agent_failed" }, text: null });
+  });
+});

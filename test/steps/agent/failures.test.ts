@@ -1,0 +1,115 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { testWith } from "../../rig/programs.ts";
+import { sandbox } from "../../rig/sandbox.ts";
+import { agentBox, ask, runSteps, scriptBox } from "./rig.ts";
+
+const RESETS_AT = 1900000000;
+
+testWith("claude", "codex")("a refused login ends the turn without waiting for the CLI's own retries", async () => {
+  const { box, requests } = await agentBox(["claude", "codex"], { status: 401 });
+  const config = join(box.home, ".codex/config.toml");
+  box.write({ [config]: box.read(config).replace("stream_max_retries = 0", "stream_max_retries = 10") });
+  const run = await ask(box, { model: ["claude", "codex"] }, { env: { CLAUDE_CODE_MAX_RETRIES: "10" } });
+
+  expect(run.step.error.message).toMatch(/^claude is not logged in.*\ncodex is not logged in/);
+  expect(requests.length).toBeLessThan(10);
+});
+
+testWith("claude")("one refused request that claude recovers from is no failure", async () => {
+  const { box } = await agentBox("claude", [{ status: 401 }, "Hello."]);
+  expect((await ask(box, {}, { env: { CLAUDE_CODE_MAX_RETRIES: "10" } })).step.text).toBe("Hello.");
+});
+
+testWith("claude", "codex")("having no credentials at all is not_logged_in", async () => {
+  const { box } = await agentBox(["claude", "codex"], "Hello.");
+  const env = { ANTHROPIC_API_KEY: undefined, SCRIPTED_KEY: undefined };
+  const { step } = await ask(box, { model: ["claude", "codex"] }, { env });
+
+  expect(step.error.message).toMatch(/^claude is not logged in.*\ncodex is not logged in/);
+});
+
+testWith("claude", "codex")("a subscription's usage limit is rate_limited, and says when it resets", async () => {
+  const { box } = await agentBox(["claude", "codex"], {
+    status: 429,
+    error: { type: "usage_limit_reached", resets_at: RESETS_AT },
+    headers: {
+      "anthropic-ratelimit-unified-status": "rejected",
+      "anthropic-ratelimit-unified-reset": RESETS_AT,
+      "anthropic-ratelimit-unified-representative-claim": "five_hour",
+    },
+  });
+  const env = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "dummy" };
+  const { step } = await ask(box, { model: ["claude", "codex"] }, { env });
+
+  expect(step.error.code).toBe("rate_limited");
+  expect(step.error.message).toMatch(/^claude is rate limited: .*2030.*\ncodex is rate limited: .*2030/);
+});
+
+testWith("claude", "codex")("an API error is an error even if the program then exits 0", async () => {
+  const { box } = await agentBox(["claude", "codex"], { status: 400, message: "a word like rate limit or 429" });
+  const swallow = (name) => `#!/bin/sh\n"${join(box.bin, name)}" "$@"\nexit 0\n`;
+  box.write({ "wrappers/claude": swallow("claude"), "wrappers/codex": swallow("codex") });
+  const env = { PATH: `${box.path("wrappers")}:${box.env.PATH}` };
+  const run = await ask(box, { model: ["claude", "codex"] }, { env });
+
+  expect(run.exitCode).toBe(2);
+  expect(run.step.error.message).toMatch(/^claude failed: .*a word like.*\ncodex failed: .*a word like/);
+});
+
+testWith("claude")("a model that goes silent is stalled, and the tokens it had read are counted", async () => {
+  const { box } = await agentBox("claude", { text: "Let me", stall: true });
+  const run = await ask(box, { idle_timeout: "4s" });
+
+  expect(run.step.error).toEqual({ code: "stalled", message: expect.stringContaining("no output for 4s") });
+  expect(run.step.usage).toMatchObject({ input_tokens: 100, cost_usd: null });
+  expect(run.json.usage).toMatchObject({ input_tokens: 100, cost_complete: false });
+});
+
+testWith("codex")("a cancelled turn's tokens are counted", async () => {
+  const { box } = await agentBox("codex", ({ toolResults }) => {
+    if (toolResults.length === 0) return { shell: "true" };
+    started.kill("SIGINT");
+    return { text: "Let me", stall: true };
+  });
+  box.write({ "ask.yaml": "steps: [{uses: agent.run, with: {model: codex, prompt: Hello}}]" });
+  const started = box.start(["run", "ask.yaml"]);
+  const run = await started.done;
+
+  expect(run.json).toMatchObject({ status: "cancelled", usage: { input_tokens: 100, output_tokens: 20 } });
+});
+
+test("output keeps the idle timeout away, but not the step's timeout", async () => {
+  const box = scriptBox({ chatty: "exec node -e 'setInterval(() => console.error(1), 50)'" });
+  const { step } = await ask(box, { model: "chatty", idle_timeout: "1s" }, { step: { timeout: "2s" } });
+
+  expect(step).toMatchObject({ error: { code: "timeout" }, backend: "chatty" });
+});
+
+test("what a silent program had printed is not taken for its answer", async () => {
+  const box = scriptBox({ silent: "echo half; exec tail -f /dev/null" });
+  const { step } = await ask(box, { model: "silent", idle_timeout: "500ms" });
+
+  expect(step).toMatchObject({ error: { code: "stalled" }, text: null });
+});
+
+test("a missing agent says how to install it, and is not retried", async () => {
+  const box = sandbox();
+  const run = await ask(box, {}, { step: { retry: 2 }, env: { PATH: box.bin } });
+
+  expect(run.json.error.code).toBe("not_installed");
+  expect(run.json.error.message).toContain("npm install -g @anthropic-ai/claude-code");
+  expect(run.json.steps[0].attempts).toBe(1);
+});
+
+testWith("claude", "codex")("a session that no longer exists is an error, not a new conversation", async () => {
+  const { box, requests } = await agentBox(["claude", "codex"], "Hello.");
+  const id = "11111111-1111-4111-8111-111111111111";
+  const step = (session) => ({ needs: [], with: { session } });
+  const { steps } = await runSteps(box, { a: step(`claude:${id}`), b: step(`codex:${id}`), c: step("codex:latest") });
+
+  expect(steps.a.error.message).toContain(id);
+  expect(steps.b.error.message).toContain(id);
+  expect(steps.c.error.code).toBe("invalid_input");
+  expect(requests).toEqual([]);
+});

@@ -1,0 +1,57 @@
+/** The parts of claude's stream-json output that flow reads. */
+export type Line =
+  | { type: "system"; subtype: string; session_id: string; error?: string; error_status?: number; content?: string }
+  | { type: "stream_event"; event: StreamEvent }
+  | AssistantLine
+  | { type: "rate_limit_event"; rate_limit_info: { status: string; resetsAt?: number } }
+  | ResultLine;
+
+export interface StreamEvent {
+  type: string;
+  message?: { usage?: Tokens };
+  usage?: Tokens;
+  content_block?: { type: string; name?: string };
+}
+
+export interface AssistantLine {
+  type: "assistant";
+  error?: string;
+  /** Set where a subagent speaks. */
+  parent_tool_use_id?: string | null;
+  message: { model: string; content: Block[] };
+}
+
+type Block =
+  | { type: "text"; text: string }
+  | { type: "thinking"; thinking: string }
+  | { type: "tool_use"; name: string; input: unknown };
+
+export interface ResultLine {
+  type: "result";
+  subtype: string;
+  is_error: boolean;
+  result?: string;
+  errors?: string[];
+  api_error_status?: number | null;
+  structured_output?: unknown;
+  permission_denials?: { tool_name: string; tool_input: unknown }[];
+  usage?: Tokens;
+  /** For the whole conversation, earlier processes included. */
+  total_cost_usd?: number;
+  model_usage_since_last_result?: Record<string, ModelUsage>;
+}
+
+export interface Tokens {
+  input_tokens?: number;
+  cache_read_input_tokens?: number;
+  cache_creation_input_tokens?: number;
+  output_tokens?: number;
+}
+
+interface ModelUsage {
+  inputTokens: number;
+  cacheReadInputTokens: number;
+  cacheCreationInputTokens: number;
+  outputTokens: number;
+  costUSD: number;
+}

@@ -1,0 +1,108 @@
+import type { Failure } from "../../../engine/errors.ts";
+import { type AgentEvent, failureOfStatus, type Reader, type Turn } from "../backend.ts";
+import { addUsage, NO_USAGE, type Usage } from "../usage.ts";
+import type { AssistantLine, Line, ResultLine, StreamEvent, Tokens } from "./lines.ts";
+
+const ANSWER_TOOL = "StructuredOutput";
+const ERROR_CODES: Record<string, string> = {
+  authentication_failed: "not_logged_in",
+  rate_limit: "rate_limited",
+  billing_error: "rate_limited",
+};
+
+export function claudeReader(turn: Turn): Reader {
+  /** What the results have accounted for, and what has been streamed since, in case no result follows. */
+  let settled = NO_USAGE;
+  let streamed = NO_USAGE;
+  let apiError: string | undefined;
+  let offeredAnswer: string | undefined;
+
+  function* readStream({ type, message, usage, content_block: block }: StreamEvent): Iterable<AgentEvent> {
+    if (block?.type === "thinking") yield { type: "thinking" };
+    if (block?.type === "text" || block?.name === ANSWER_TOOL) yield { type: "responding" };
+    if (type !== "message_start" && type !== "message_delta") return;
+    const tokens = message ? { ...message.usage, output_tokens: 0 } : { output_tokens: usage?.output_tokens };
+    streamed = addUsage(streamed, usageOf(tokens, null));
+    yield { type: "usage", usage: addUsage(settled, streamed) };
+  }
+
+  function* readAssistant({ error, message, parent_tool_use_id }: AssistantLine): Iterable<AgentEvent> {
+    apiError = error;
+    if (message.model === "<synthetic>") return;
+    if (!parent_tool_use_id) yield { type: "model", name: message.model };
+    for (const block of message.content) {
+      if (block.type === "thinking") yield { type: "thinking", text: block.thinking };
+      if (block.type === "text") yield { type: "responding", text: block.text };
+      if (block.type !== "tool_use") continue;
+      if (block.name === ANSWER_TOOL) {
+        offeredAnswer = JSON.stringify(block.input);
+        yield { type: "responding", text: offeredAnswer };
+      } else yield { type: "tool_call", tool: block.name, input: block.input };
+    }
+  }
+
+  function* readResult(result: ResultLine): Iterable<AgentEvent> {
+    settled = settle(settled, result, turn);
+    streamed = NO_USAGE;
+    yield { type: "usage", usage: settled };
+    for (const { tool_name, tool_input } of result.permission_denials ?? []) {
+      yield { type: "denied", tool: tool_name, input: tool_input };
+    }
+
+    if (result.subtype === "error_max_structured_output_retries") {
+      yield { type: "answer", text: offeredAnswer ?? "", despiteExitCode: true };
+    } else if (result.is_error) {
+      const message = result.result || result.errors?.join("\n") || result.subtype;
+      yield { type: "failure", failure: failureOf(apiError, result.api_error_status, message) };
+    } else yield { type: "answer", text: JSON.stringify(result.structured_output) ?? result.result ?? "" };
+  }
+
+  return {
+    *read(line: Line) {
+      if (line.type === "stream_event") yield* readStream(line.event);
+      if (line.type === "assistant") yield* readAssistant(line);
+      if (line.type === "result") yield* readResult(line);
+      if (line.type === "rate_limit_event") {
+        const { status, resetsAt = null } = line.rate_limit_info;
+        yield { type: "rate_limit", status, resets_at: resetsAt };
+      }
+      if (line.type !== "system") return;
+      if (line.subtype === "init") yield { type: "session", id: line.session_id };
+      if (line.subtype === "model_fallback" && line.content) yield { type: "notice", text: line.content };
+      if (line.subtype === "api_retry") {
+        const message = line.error_status ? `HTTP ${line.error_status} (${line.error})` : "cannot reach the API";
+        yield { type: "retrying", failure: failureOf(line.error, line.error_status, message) };
+      }
+    },
+  };
+}
+
+function failureOf(apiError: string | undefined, status: number | null | undefined, message: string): Failure {
+  const code = ERROR_CODES[apiError ?? ""];
+  return code ? { code, message } : failureOfStatus(status, message);
+}
+
+function settle(settled: Usage, result: ResultLine, { session }: Turn): Usage {
+  const byModel = result.model_usage_since_last_result;
+  if (!byModel) {
+    // An older claude gives only the conversation's cost, which is this turn's only if it is the first.
+    const cost_usd = session ? null : (result.total_cost_usd ?? null);
+    return { ...addUsage(settled, usageOf(result.usage ?? {}, null)), cost_usd };
+  }
+  return Object.values(byModel)
+    .map((used) => ({
+      input_tokens: used.inputTokens + used.cacheReadInputTokens + used.cacheCreationInputTokens,
+      output_tokens: used.outputTokens,
+      cost_usd: used.costUSD,
+    }))
+    .reduce(addUsage, settled);
+}
+
+function usageOf(tokens: Tokens, cost_usd: number | null): Usage {
+  const { input_tokens, cache_read_input_tokens: read, cache_creation_input_tokens: written, output_tokens } = tokens;
+  return {
+    input_tokens: (input_tokens ?? 0) + (read ?? 0) + (written ?? 0),
+    output_tokens: output_tokens ?? 0,
+    cost_usd,
+  };
+}

@@ -1,0 +1,74 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { invalidInput } from "../../../engine/errors.ts";
+import { type Backend, option } from "../backend.ts";
+import { checkoutFolders } from "../checkout.ts";
+import { INSTALL_COMMANDS } from "../installed.ts";
+import { codexReader } from "./reader.ts";
+
+const SANDBOXES = { read: "read-only", write: "workspace-write", full: "danger-full-access" };
+const MAX_PROMPT_CHARACTERS = 2 ** 20;
+/** As many as fit in one argument. */
+const MAX_SKILL_NAMES = 1300;
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+export const codex: Backend = {
+  // It prints nothing while it thinks or while a command runs.
+  idleTimeout: "10m",
+  reportsCost: false,
+  schemas: "strict",
+  advice: {
+    not_installed: `Install it with: ${INSTALL_COMMANDS.codex}`,
+    not_logged_in: 'Run "codex login", or set CODEX_API_KEY.',
+  },
+
+  async command({ prompt, model, access, schema, session, cwd, folder }) {
+    // codex would take any other text for the name of a thread, and silently start a new one.
+    if (session && !UUID.test(session)) {
+      throw invalidInput(`"${session}" is not a codex session. Pass the "session" field of an earlier step.`);
+    }
+    if (prompt.length > MAX_PROMPT_CHARACTERS && [...prompt].length > MAX_PROMPT_CHARACTERS) {
+      throw invalidInput(
+        "codex takes a prompt of at most 1,048,576 characters. Put the rest in a file for it to read.",
+      );
+    }
+    const schemaFile = schema && join(folder, "schema.json");
+    if (schemaFile) await writeFile(schemaFile, JSON.stringify(schema));
+
+    const settings = [
+      'approval_policy="never"',
+      "features.unbounded_connection_retries=false",
+      ...(model.effort ? [`model_reasoning_effort="${model.effort}"`] : []),
+      ...disableNamedSkills(prompt),
+      ...(access === "read" ? distrust(cwd) : []),
+    ];
+    return {
+      file: "codex",
+      args: [
+        ...["exec", "--json", "--skip-git-repo-check", "--sandbox", SANDBOXES[access]],
+        // A command that a rule allows runs outside the sandbox.
+        ...(access === "read" ? ["--ignore-rules"] : []),
+        ...settings.flatMap((setting) => ["-c", setting]),
+        ...option("--model", model.name),
+        ...option("--output-schema", schemaFile),
+        ...option("resume", session),
+        "-",
+      ],
+    };
+  },
+
+  reader: codexReader,
+};
+
+/** A `$name` anywhere in a prompt loads the skill of that name, and there is no switch for all skills. */
+function disableNamedSkills(prompt: string): string[] {
+  const names = [...new Set(prompt.match(/(?<=\$)[\w:-]{1,64}/g))].slice(0, MAX_SKILL_NAMES);
+  return names.length > 0 ? [`skills.config=[${names.map((name) => `{name="${name}",enabled=false}`)}]`] : [];
+}
+
+/** Overrides trust that the user has saved, under which the checkout's MCP servers would start. */
+function distrust(cwd: string): string[] {
+  const folders = new Set([cwd, ...checkoutFolders(cwd)]);
+  const projects = [...folders].map((folder) => `${JSON.stringify(folder)}={trust_level="untrusted"}`);
+  return [`projects={${projects}}`, "features.skill_mcp_dependency_install=false"];
+}

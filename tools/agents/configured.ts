@@ -1,0 +1,31 @@
+import { readFile, stat } from "node:fs/promises";
+import type { Backend } from "./backend.ts";
+
+const MAX_ANSWER_BYTES = 16 * 2 ** 20;
+
+/** A program from the config's `backends`: the prompt goes to its standard input, and what it prints is the answer. */
+export function configuredBackend(name: string, [file = "", ...args]: string[]): Backend {
+  return {
+    idleTimeout: "10m",
+    reportsCost: false,
+    advice: { not_installed: `Install ${file}, or correct backends.${name}.command in config.yaml.` },
+
+    command: ({ model, access }) => ({
+      file,
+      args,
+      env: { FLOW_MODEL: model.name ?? "", FLOW_EFFORT: model.effort ?? "", FLOW_ACCESS: access },
+    }),
+
+    reader: () => ({
+      async *finish({ stdoutFile }) {
+        if ((await stat(stdoutFile)).size > MAX_ANSWER_BYTES) {
+          yield { type: "failure", failure: { code: "bad_answer", message: "its answer is over 16 MiB" } };
+          return;
+        }
+        const text = new TextDecoder().decode(await readFile(stdoutFile)).trimEnd();
+        yield { type: "responding", text };
+        yield { type: "answer", text };
+      },
+    }),
+  };
+}

@@ -1,0 +1,64 @@
+import { type AgentEvent, failureOfStatus, type Reader } from "../backend.ts";
+import { addUsage, NO_USAGE, pricedUsage } from "../usage.ts";
+
+type Line = { sessionID?: string } & (
+  | { type: "step_start" }
+  | { type: "reasoning" | "text"; part: { text: string } }
+  | { type: "tool_use"; part: { tool: string; state: { input: unknown; error?: string } } }
+  | { type: "step_finish"; part: Finish }
+  | { type: "error"; error: { name: string; data?: { message?: string; statusCode?: number } } }
+);
+
+interface Finish {
+  reason: string;
+  cost?: number;
+  tokens: { input: number; output: number; reasoning: number; cache: { read: number; write: number } };
+}
+
+const REFUSAL = /^(Model tried to call unavailable tool|The user (rejected permission|has specified a rule))/;
+/** After a stream that ends early, opencode asks again at once and for ever. */
+const MAX_CUT_STREAMS = 3;
+
+export function opencodeReader(): Reader {
+  let usage = NO_USAGE;
+  let texts: string[] = [];
+  let cutStreams = 0;
+
+  function* readFinish({ reason, cost, tokens }: Finish): Iterable<AgentEvent> {
+    const input = tokens.input + tokens.cache.read + tokens.cache.write;
+    usage = addUsage(usage, pricedUsage(input, tokens.output + tokens.reasoning, cost));
+    cutStreams = reason === "unknown" ? cutStreams + 1 : 0;
+    if (cutStreams > 0) usage = { ...usage, cost_usd: null };
+    yield { type: "usage", usage };
+
+    if (reason === "stop") return yield { type: "answer", text: texts.join("\n") };
+    const message = cutStreams > 0 ? "the model's answer was cut short" : `it stopped before answering (${reason})`;
+    yield { type: "failure", failure: { code: "agent_failed", message }, stopNow: cutStreams >= MAX_CUT_STREAMS };
+  }
+
+  return {
+    *read(line: Line) {
+      if (line.sessionID) yield { type: "session", id: line.sessionID };
+      if (line.type === "step_start") {
+        texts = [];
+        yield { type: "thinking" };
+      }
+      if (line.type === "reasoning") yield { type: "thinking", text: line.part.text };
+      if (line.type === "text") {
+        texts.push(line.part.text);
+        yield { type: "responding", text: line.part.text };
+      }
+      if (line.type === "tool_use") {
+        const { tool, state } = line.part;
+        yield { type: "tool_call", tool, input: state.input };
+        if (REFUSAL.test(state.error ?? "")) yield { type: "denied", tool, input: state.input };
+      }
+      if (line.type === "step_finish") yield* readFinish(line.part);
+      if (line.type === "error") {
+        const { name, data } = line.error;
+        const status = name === "ProviderAuthError" ? 401 : data?.statusCode;
+        yield { type: "failure", failure: failureOfStatus(status, data?.message ?? name) };
+      }
+    },
+  };
+}

@@ -1,0 +1,113 @@
+import { mkdir, open, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type Duration, formatDuration, toDelay } from "../../engine/duration.ts";
+import { type Failure, FlowError, messageOf } from "../../engine/errors.ts";
+import type { Exec } from "../../engine/process/exec.ts";
+import { lastLines, oneLine } from "../../engine/text.ts";
+import type { AgentEvent, Backend, Turn } from "./backend.ts";
+import { parseLine } from "./json-lines.ts";
+import { TurnState } from "./turn-state.ts";
+
+/** What an agent gives its own tools. When flow is one of those tools, they would tie the new agent to that one. */
+const PARENT_AGENT_VARIABLES = [
+  ...["CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CODEX_THREAD_ID", "CODEX_SESSION_ID"],
+  ...["ENTRYPOINT", "SESSION_ID", "SESSION_ATTENDED", "CHILD_SESSION", "CHILD_NOTES_DIR"].map(ofClaudeCode),
+  ...["MESSAGING_SOCKET", "MESSAGING_TOKEN"].map(ofClaudeCode),
+];
+const STDERR_TAIL_BYTES = 8192;
+
+interface Supervision {
+  exec: Exec;
+  idleTimeout?: Duration;
+  onEvent(event: AgentEvent): void;
+}
+
+/** Runs one turn and returns its answer. Usage arrives as events, so that a turn that throws still has some. */
+export async function runTurn(backend: Backend, turn: Turn, supervision: Supervision): Promise<string> {
+  await mkdir(turn.folder, { recursive: true });
+  const command = await backend.command(turn);
+  const stdinFile = join(turn.folder, "prompt");
+  const stdoutFile = join(turn.folder, "stdout");
+  const stderrFile = join(turn.folder, "stderr");
+  await Promise.all([
+    writeFile(stdinFile, command.stdin ?? turn.prompt),
+    writeFile(stdoutFile, ""),
+    writeFile(stderrFile, ""),
+  ]);
+
+  const reader = backend.reader(turn);
+  const state = new TurnState();
+  const stop = new AbortController();
+  const idleMs = toDelay(supervision.idleTimeout ?? backend.idleTimeout);
+  const idle = setTimeout(() => stop.abort(state.onSilence(formatDuration(idleMs))), idleMs);
+
+  function take(event: AgentEvent): void {
+    supervision.onEvent(event);
+    const hopeless = state.take(event);
+    if (hopeless) stop.abort(hopeless);
+  }
+
+  function readLine(text: string): void {
+    try {
+      const line = parseLine(text);
+      const events = [...((line && reader.read?.(line as never)) ?? [])];
+      if (!events.some(({ type }) => type === "retrying")) idle.refresh();
+      events.forEach(take);
+    } catch (fault) {
+      const message = `it printed a line that flow cannot read (${messageOf(fault)}): ${oneLine(text, 200)}`;
+      stop.abort({ code: "agent_failed", message });
+    }
+  }
+
+  const ended = await supervision
+    .exec(command.file, command.args, {
+      cwd: turn.cwd,
+      env: { ...Object.fromEntries(PARENT_AGENT_VARIABLES.map((name) => [name, undefined])), ...command.env },
+      stdinFile,
+      stdoutFile,
+      stderrFile,
+      signal: stop.signal,
+      ...(reader.read ? { onLine: readLine } : { onOutput: () => idle.refresh() }),
+    })
+    .catch((thrown: unknown) => ({ thrown }))
+    .finally(() => clearTimeout(idle));
+
+  const answerBeforeStop = state.answer;
+  const stderr = await readTail(stderrFile);
+  for await (const event of reader.finish?.({ stderr, stdoutFile }) ?? []) take(event);
+
+  let failure: Failure | undefined;
+  if (!("thrown" in ended)) failure = state.onExit(ended.exit_code, lastLines(stderr, 8));
+  else if (stop.signal.aborted && ended.thrown === stop.signal.reason) {
+    // An agent that has answered may still be waiting for something it started, such as a server.
+    failure = answerBeforeStop === undefined ? stop.signal.reason : undefined;
+  } else if (ended.thrown instanceof FlowError && ended.thrown.code === "not_installed") {
+    failure = { code: "not_installed", message: ended.thrown.message.replace(/ Install it.*/, "") };
+  } else throw ended.thrown;
+
+  if (failure) throw explain(failure, backend, turn);
+  return state.answer ?? "";
+}
+
+function explain({ code, message }: Failure, backend: Backend, { model }: Turn): FlowError {
+  const permanent = code === "not_installed" || code === "not_logged_in";
+  const headline = { not_logged_in: " is not logged in", rate_limited: " is rate limited", agent_failed: " failed" };
+  const cause = `${model.backend}${headline[code as keyof typeof headline] ?? ""}: ${oneLine(message, 1000)}`;
+  const advice = permanent && backend.advice[code];
+  return new FlowError(code, advice ? `${cause.replace(/\.?$/, ".")} ${advice}` : cause, { permanent });
+}
+
+async function readTail(path: string): Promise<string> {
+  const file = await open(path);
+  try {
+    const position = Math.max(0, (await file.stat()).size - STDERR_TAIL_BYTES);
+    const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(STDERR_TAIL_BYTES), position });
+    return buffer.toString("utf8", 0, bytesRead);
+  } finally {
+    await file.close();
+  }
+}
+
+function ofClaudeCode(name: string): string {
+  return `CLAUDE_CODE_${name}`;
+}
