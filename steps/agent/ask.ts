@@ -26,7 +26,7 @@ export async function ask(agent: Agent, request: Request, recorder: Recorder, co
   if (context.budget.usd !== undefined && !backend.reportsCost) {
     context.warn(`${model.backend} reports no cost, so the budget in dollars does not limit it.`);
   }
-  recorder.begin(model);
+  recorder.begin(agent);
   const prompt = contract && !native ? withSchema(request.prompt, contract.schema) : request.prompt;
   const text = await turn(prompt, request.session);
   if (!contract) {

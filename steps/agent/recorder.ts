@@ -2,9 +2,11 @@ import { join } from "node:path";
 import { FlowError } from "../../engine/errors.ts";
 import type { StepContext } from "../../engine/step-type.ts";
 import type { AgentEvent, ToolCall } from "../../tools/agents/backend.ts";
-import { formatModel, type Model } from "../../tools/agents/model.ts";
+import { formatModel } from "../../tools/agents/model.ts";
 import { addUsage, NO_USAGE, UNKNOWN_USAGE, type Usage } from "../../tools/agents/usage.ts";
 import { Narrator } from "./narrator.ts";
+import type { Agent } from "./request.ts";
+import { formatSession } from "./session.ts";
 
 /** A turn that ends like this before any token is counted never reached a model. */
 const UNPAID = ["not_installed", "not_logged_in", "rate_limited", "unsafe_checkout", "invalid_input"];
@@ -15,7 +17,7 @@ export class Recorder {
   sessionId: string | undefined;
   readonly #context: StepContext;
   readonly #narrator: Narrator;
-  #backend = "";
+  #agent: Agent | undefined;
   #model: string | null = null;
   #usage = NO_USAGE;
   #denied: ToolCall[] = [];
@@ -27,16 +29,17 @@ export class Recorder {
   }
 
   get fields() {
-    const session = this.sessionId ? `${this.#backend}:${this.sessionId}` : null;
-    return { session, backend: this.#backend, model: this.#model, usage: this.#usage, denied: this.#denied };
+    const agent = this.#agent;
+    const session = agent && this.sessionId ? formatSession(agent, this.sessionId, this.#context.cwd) : null;
+    return { session, backend: agent?.model.backend, model: this.#model, usage: this.#usage, denied: this.#denied };
   }
 
-  /** The turns that follow are this model's. */
-  begin(model: Model): void {
-    this.#backend = model.backend;
+  /** The turns that follow are this agent's. */
+  begin(agent: Agent): void {
+    this.#agent = agent;
     this.#model = null;
     this.sessionId = undefined;
-    this.note("starting", formatModel(model));
+    this.note("starting", formatModel(agent.model));
   }
 
   note(kind: string, text: string): void {

@@ -1,11 +1,12 @@
 import type { Duration } from "../../engine/duration.ts";
 import { invalidInput } from "../../engine/errors.ts";
 import type { Schema } from "../../engine/json.ts";
-import type { Config } from "../../engine/step-type.ts";
+import type { Config, StepContext } from "../../engine/step-type.ts";
 import type { Access, Backend } from "../../tools/agents/backend.ts";
 import { findBackend } from "../../tools/agents/find-backend.ts";
 import { type Model, parseModel } from "../../tools/agents/model.ts";
 import { type Contract, toContract } from "./contract.ts";
+import { parseSession } from "./session.ts";
 
 /** A step's `with`, checked and ready to run. */
 export interface Request {
@@ -33,11 +34,9 @@ export interface Input {
   idle_timeout?: Duration;
 }
 
-const SESSION = /^(?:(?<owner>[\w.-]+):)?(?<id>\w[\w-]*)$/;
-
-export async function toRequest(input: Input, config: Config): Promise<Request> {
+export async function toRequest(input: Input, { config, cwd }: StepContext): Promise<Request> {
   if (!input.prompt.trim()) throw invalidInput("The prompt is empty. Check the values that it is made from.");
-  const { owner, id } = parseSession(input.session);
+  const { owner, id } = input.session ? parseSession(input.session, cwd) : {};
   const agents = [input.model ?? owner ?? "claude"]
     .flat()
     .map(parseModel)
@@ -51,13 +50,6 @@ export async function toRequest(input: Input, config: Config): Promise<Request> 
     session: id,
     idleTimeout: input.idle_timeout,
   };
-}
-
-/** A step's `session` is `backend:id`. A bare id, as the backend itself shows it, works too. */
-function parseSession(session: string | undefined): { owner?: string; id?: string } {
-  const parts = session ? SESSION.exec(session)?.groups : {};
-  if (!parts) throw invalidInput(`"${session}" is not a session. Pass the "session" field of an earlier step.`);
-  return parts;
 }
 
 function ableToContinue(agents: Agent[], owner = agents[0]?.model.backend ?? "", config: Config): Agent[] {

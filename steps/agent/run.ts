@@ -76,7 +76,7 @@ export default {
 } satisfies StepType<Input> as StepType<unknown>;
 
 async function runAgent(input: Input, context: StepContext) {
-  const request = await toRequest(input, context.config);
+  const request = await toRequest(input, context);
   const recorder = new Recorder(context);
   try {
     return { ...(await askInOrder(request, recorder, context)), ...recorder.fields };

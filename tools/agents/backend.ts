@@ -9,6 +9,8 @@ export interface Backend {
   /** How long it can be silent while all is well. */
   idleTimeout: Duration;
   reportsCost: boolean;
+  /** It can continue a session only in the folder where that began. */
+  pinsSessions?: boolean;
   /** Which schemas it can hold an answer to by itself. Without this, a schema goes in the prompt. */
   schemas?: "plain" | "strict";
   /** What to do about a missing program, and about a missing login. */

@@ -113,3 +113,13 @@ testWith("claude", "codex")("a session that no longer exists is an error, not a 
   expect(steps.c.error.code).toBe("invalid_input");
   expect(requests).toEqual([]);
 });
+
+testWith("claude", "pi")("a session moves to another folder only with a backend that can follow it there", async () => {
+  const { box, requests } = await agentBox(["claude", "pi"], "Hello.", { "src/a.txt": "" });
+  const again = { cwd: "src", with: { session: "{{steps.first.session}}" } };
+  const moved = (model) => runSteps(box, { first: { with: { model, prompt: "Remember quince." } }, again });
+
+  expect((await moved("claude")).exitCode).toBe(0);
+  expect(requests[1].history).toContain("quince");
+  expect((await moved("pi")).steps.again.error.message).toContain("only in the folder where it began");
+});

@@ -15,6 +15,8 @@ export const opencode: Backend = {
   // It prints nothing while it thinks, retries or runs a command.
   idleTimeout: "10m",
   reportsCost: true,
+  // From another folder it silently works in the first one.
+  pinsSessions: true,
   advice: {
     not_installed: `Install it with: ${INSTALL_COMMANDS.opencode}`,
     not_logged_in: 'Run "opencode auth login", or set your provider\'s API key.',

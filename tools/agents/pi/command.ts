@@ -13,6 +13,8 @@ export const pi: Backend = {
   // It prints nothing while a quiet command runs.
   idleTimeout: "10m",
   reportsCost: true,
+  // From another folder it asks a question, and takes the prompt for the reply.
+  pinsSessions: true,
   advice: {
     not_installed: `Install it with: ${INSTALL_COMMANDS.pi}`,
     not_logged_in: 'Start pi and type "/login", or set your provider\'s API key.',
