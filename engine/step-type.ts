@@ -22,7 +22,10 @@ export interface StepType<Input = Fields, Output = unknown> {
   /** The output schema, where it depends on `with`. Before the run, a value that is not known yet is `undefined`. */
   outputFor?(values: Partial<Input>): Schema;
   /** Faults in `with` that its schema cannot express. A value that is not known yet is `undefined`. */
-  check?(values: Partial<Input>): (string | { key?: string; message: string })[] | undefined;
+  check?(
+    values: Partial<Input>,
+    context: { config: Config },
+  ): (string | { key?: string; message: string })[] | undefined;
   run(input: Input, context: StepContext): Output | Promise<Output>;
 }
 

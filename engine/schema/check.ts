@@ -1,8 +1,6 @@
 import { below, keyOf, type Place, type Report } from "../diagnostics.ts";
-import { messageOf } from "../errors.ts";
 import { isMap, type Schema } from "../json.ts";
 import { suggest } from "../text.ts";
-import { compileSchema, type Validator } from "./validate.ts";
 
 const TYPES = ["string", "integer", "number", "boolean", "array", "object", "null"];
 const ANNOTATIONS = ["$anchor", "title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly"];
@@ -18,8 +16,8 @@ const MANY_SCHEMAS = [
   "allOf",
 ];
 
-/** Checks a schema that a person wrote. JSON Schema itself would ignore a misspelt keyword. */
-export async function checkSchema(schema: Schema, place: Place, report: Report): Promise<Validator | undefined> {
+/** Checks the keywords of a schema that a person wrote, since JSON Schema ignores a misspelt one. True if usable. */
+export async function checkSchema(schema: Schema, place: Place, report: Report): Promise<boolean> {
   const { compiler } = await import("./compiler.ts");
   const keywords = [...new Set([...ANNOTATIONS, ...Object.keys(compiler.RULES.keywords)])];
   let sound = true;
@@ -47,10 +45,5 @@ export async function checkSchema(schema: Schema, place: Place, report: Report):
   }
 
   visit(schema, place);
-  try {
-    return sound ? await compileSchema(schema) : undefined;
-  } catch (thrown) {
-    report(place, messageOf(thrown));
-    return undefined;
-  }
+  return sound;
 }

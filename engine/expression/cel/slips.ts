@@ -1,0 +1,43 @@
+import type { TypeError as CelTypeError, ParseError } from "@marcbachmann/cel-js";
+import { suggest } from "../../text.ts";
+import type { Slip } from "../template/slips.ts";
+import { environment } from "./environment.ts";
+
+const STRINGS = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g;
+const HYPHENATED = /(?<![\w.])(steps)\.(\w+(?:-\w+)+)|(?<![\w.])([\w.]+)\.(\w+(?:-[A-Za-z]\w*)+)/g;
+const SCOPE_NAMES = /^(?:inputs|vars|project|env|steps|run|item|index|round|size|int|double)$/;
+
+/** CEL reads `steps.my-step` as a subtraction. */
+export function findHyphenatedName(source: string): Slip | undefined {
+  const code = source.replace(STRINGS, (text) => " ".repeat(text.length));
+  for (const match of code.matchAll(HYPHENATED)) {
+    const [owner, name = ""] = match.slice(1).filter(Boolean);
+    const subtracted = name.split("-")[1] ?? "";
+    const next = code[match.index + match[0].length] ?? "";
+    // `a.n-index` and `x.end-x.start` really are subtractions.
+    if (owner !== "steps" && (SCOPE_NAMES.test(subtracted) || (/[.([]/.test(next) && !owner?.startsWith("steps."))))
+      continue;
+    return { offset: match.index, message: `CEL reads the - in "${name}" as a minus. Write ${owner}["${name}"].` };
+  }
+  return undefined;
+}
+
+export function explainCelError(source: string, { code, summary, range }: ParseError | CelTypeError): Slip {
+  const offset = Math.min(range?.start ?? 0, Math.max(0, source.trimEnd().length - 1));
+  const advice = adviceFor(code, summary, source.replace(STRINGS, '""'));
+  return { offset, message: `Invalid CEL: ${summary}.${advice ? ` ${advice}` : ""}` };
+}
+
+function adviceFor(code: string, summary: string, source: string): string | undefined {
+  if (code === "incompatible_ternary_branches") return 'Wrap one branch in dyn(), as in: c ? dyn("a") : null';
+  if (code === "no_such_overload") return "Convert one side with int(), double() or string(), or wrap it in dyn().";
+  if (code === "no_matching_overload") {
+    const name = /(\w+)\(/.exec(summary)?.[1] ?? "";
+    const names = new Set(environment.getDefinitions().functions.map((definition) => definition.name));
+    if (/^(len|length|count)$/.test(name)) return "Use size().";
+    return names.has(name) ? undefined : suggest(name, names);
+  }
+  if (/\b(and|or|not)\b/.test(source)) return "CEL has &&, || and !. Plain text needs quotes of its own: '\"text\"'.";
+  if (/[^=!<>]=(?!=)|===/.test(source)) return "Compare with ==.";
+  return "Plain text needs quotes of its own: '\"text\"'.";
+}

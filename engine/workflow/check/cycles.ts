@@ -1,0 +1,31 @@
+import type { Report } from "../../diagnostics.ts";
+import type { Step } from "../model.ts";
+
+/** Reports steps that wait for each other. It walks with its own stack, since a chain can be 10,000 steps long. */
+export function reportCycles(steps: Step[], report: Report): void {
+  const visited = new Set<Step>();
+  for (const start of steps) {
+    const trail: { step: Step; rest: Iterator<Step> }[] = [];
+    const onTrail = new Set<Step>();
+    let next: Step | undefined = start;
+    do {
+      if (next && onTrail.has(next)) {
+        const cycle = trail.map(({ step }) => step);
+        report(next.place, describeCycle(cycle.slice(cycle.indexOf(next))));
+      } else if (next && !visited.has(next)) {
+        visited.add(next);
+        onTrail.add(next);
+        trail.push({ step: next, rest: next.waitsFor.values() });
+      } else if (!next) {
+        onTrail.delete(trail.pop()?.step as Step);
+      }
+      next = trail.at(-1)?.rest.next().value;
+    } while (trail.length > 0);
+  }
+}
+
+function describeCycle(cycle: Step[]): string {
+  const labels = [...cycle.slice(0, 20), ...cycle.slice(0, 1)].map(({ label }) => label).join(" → ");
+  const implied = cycle.some(({ needs }) => !needs) ? ' Without "needs", a step waits for the one above it.' : "";
+  return `These steps wait for each other: ${labels}.${implied}`;
+}

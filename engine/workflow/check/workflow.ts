@@ -1,0 +1,34 @@
+import type { Report } from "../../diagnostics.ts";
+import type { TypeScope } from "../../expression/expression.ts";
+import { mapValues } from "../../json.ts";
+import { typeOfSchema, typeOfValue } from "../../types/derive.ts";
+import { mapOf, TEXT } from "../../types/type.ts";
+import type { Workflow } from "../model.ts";
+import { checkBlock } from "./block.ts";
+import { ENDED_RUN, RUN } from "./built-in-types.ts";
+
+/** Follows names and types through a workflow, and fills in what the runner needs of them. */
+export function checkWorkflow(workflow: Workflow, report: Report): void {
+  const names = {
+    inputs: typeOfSchema(workflow.inputs.schema),
+    vars: { ...typeOfValue(workflow.vars), sampled: false },
+    project: { kinds: ["object"], sparse: true },
+    env: { kinds: ["object"], sparse: true, others: TEXT },
+    run: RUN,
+  } as const;
+  workflow.environment.check({ names, report });
+
+  const { steps } = checkBlock(workflow.body, { names: { ...names, steps: mapOf({}) }, report }, []);
+  const ended: TypeScope = { names: { ...names, steps, run: ENDED_RUN }, report };
+  workflow.outputType = mapOf(mapValues(workflow.outputs, (output) => output.check(ended)));
+
+  for (const [format, template] of Object.entries(workflow.reports)) {
+    template.check({
+      names: { ...ended.names, outputs: workflow.outputType },
+      report,
+      onRead(name, field) {
+        if (name === "run" && (field === "status" || field === "error")) workflow.reportsAwareOfStatus.add(format);
+      },
+    });
+  }
+}

@@ -1,0 +1,98 @@
+import type { Place } from "../diagnostics.ts";
+import type { Duration } from "../duration.ts";
+import type { Expression } from "../expression/expression.ts";
+import type { Fields, Schema } from "../json.ts";
+import type { Budget, StepType } from "../step-type.ts";
+import type { Type } from "../types/type.ts";
+import type { Inputs } from "./inputs.ts";
+import type { Settings } from "./settings.ts";
+
+/** A workflow file, loaded and checked: the graph that the runner walks. */
+export interface Workflow {
+  name: string;
+  description: string;
+  place: Place;
+  inputs: Inputs;
+  vars: Fields;
+  environment: Settings<Pick<AttemptSettings, "env">>;
+  concurrency: number | undefined;
+  budget: Budget;
+  body: Block;
+  outputs: Record<string, Expression>;
+  reports: Record<string, Expression>;
+  /** How deep its steps nest, sub-workflows included. */
+  depth: number;
+  /** From the checker. */
+  outputType: Type;
+  /** From the checker: the reports that look at `run.status` or `run.error`, and so can describe a broken run. */
+  reportsAwareOfStatus: Set<string>;
+}
+
+export interface Block {
+  steps: Step[];
+  finally: Step[];
+}
+
+export interface Step {
+  id: string | undefined;
+  /** Its part of a path: the id, or `#3`. */
+  label: string;
+  /** From 0, with clean-up steps after the others. */
+  position: number;
+  place: Place;
+  name: Expression | undefined;
+  action: Action;
+  /** As written. Undefined means the sibling above. */
+  needs: string[] | undefined;
+  if: Expression | undefined;
+  forEach: { list: Expression; as: string } | undefined;
+  repeat: { until: Expression; as: string; settings: Settings<{ repeat: LoopSettings }> } | undefined;
+  settings: Settings<StepSettings>;
+  attemptSettings: Settings<AttemptSettings>;
+  reuse: boolean;
+  /** Changes when what the step does is edited. */
+  fingerprint: string;
+  /** From the checker: the siblings that it waits for, by `needs` or by referring to them. */
+  waitsFor: Set<Step>;
+  /** From the checker: the inputs, vars and project settings that it reads, as `[name, field]`. */
+  reads: [string, string | undefined][];
+  /** From the checker: its action's fields. */
+  fieldNames: string[];
+}
+
+export interface StepSettings {
+  concurrency?: number;
+  continue_on_error?: boolean;
+}
+
+export interface LoopSettings {
+  max: number;
+  delay?: Duration;
+}
+
+export interface AttemptSettings {
+  retry?: number | { max: number; delay?: Duration; backoff?: number };
+  timeout?: Duration;
+  cwd?: string;
+  env?: Record<string, string | null>;
+}
+
+export type Action =
+  | Call
+  | { kind: "workflow"; workflow: Workflow; with: Settings<Fields> }
+  | { kind: "group"; body: Block }
+  | { kind: "set"; values: Record<string, Expression> }
+  | { kind: "assert"; condition: Expression; source: string; message: Expression | undefined; code: string | undefined }
+  | { kind: "approval"; question: Expression }
+  /** Its faults have been reported, and it never runs. */
+  | { kind: "invalid" };
+
+/** `uses`, or `run`, which calls the shell's step type with a command. */
+export interface Call {
+  kind: "call";
+  type: StepType;
+  with: Settings<Fields>;
+  command: Expression | undefined;
+  /** As far as it is known before the run. */
+  output: Schema;
+}

@@ -1,0 +1,151 @@
+import type { Schema } from "../json.ts";
+
+// `x-expects` puts a pattern into words, for messages.
+
+const name = (pattern: string, expects: string): Schema => ({ type: "string", pattern, "x-expects": expects });
+const id = name("^[A-Za-z][A-Za-z0-9_-]*$", "a letter followed by letters, digits, _ or -");
+const variable = name("^[A-Za-z][A-Za-z0-9_]*$", "a letter followed by letters, digits or _");
+
+const duration = (description: string): Schema => ({
+  description,
+  type: ["string", "number"],
+  pattern: "^\\d+(\\.\\d+)?\\s?(ms|s|m|h|d)?$",
+  minimum: 0,
+  "x-expects": "a duration such as 500ms, 30s, 20m or 2h",
+});
+
+const count = (minimum: number, description: string): Schema => ({
+  description,
+  type: "integer",
+  minimum,
+  "x-expects": `a whole number, ${minimum} or more`,
+});
+
+const condition = (description: string): Schema => ({
+  description,
+  type: ["string", "boolean"],
+  minLength: 1,
+  "x-expects": "a condition",
+});
+
+const steps = (description: string): Schema => ({ description, type: "array", "x-expects": "a list of steps" });
+
+const env: Schema = {
+  description: "Environment variables. Null removes one.",
+  type: "object",
+  propertyNames: name("^[^=]+$", "free of ="),
+  additionalProperties: { type: ["string", "null"] },
+};
+
+const cleanUp = steps("Clean-up steps. They run in order once the steps beside them have ended, however they ended.");
+
+export const ACTIONS = ["run", "uses", "workflow", "steps", "set", "approval", "assert"] as const;
+
+/** One step, without the steps inside it. */
+export const stepSchema = {
+  type: "object",
+  "x-expects": "a step, such as `run: npm test`",
+  additionalProperties: false,
+  properties: {
+    id: { ...id, description: "Unique in the file. Needed to refer to the step." },
+    name: { type: "string", description: "What the progress display calls it." },
+    run: {
+      description: "A script for bash -eo pipefail, or a list: a program and its arguments, with no shell.",
+      type: ["string", "array"],
+      items: { type: "string" },
+      minLength: 1,
+      minItems: 1,
+    },
+    uses: { type: "string", description: "A step type, such as agent.run." },
+    workflow: { type: "string", description: "Another workflow, by name or by path from this file." },
+    steps: steps("A group of steps."),
+    set: { type: "object", description: "Names and the CEL that computes each." },
+    approval: { type: "string", minLength: 1, description: "A question for a person." },
+    assert: condition("CEL. When it is false, the step has failed."),
+    with: { type: ["object", "null"], description: "The inputs of `uses`, `workflow` or `run`." },
+    message: { type: "string", description: "What a false `assert` says." },
+    code: {
+      ...name("^[a-z][a-z0-9_]*$", "in snake_case"),
+      description: "Makes a false `assert` an error of this code.",
+    },
+    finally: cleanUp,
+    needs: {
+      description: "Siblings to wait for. Without it, a step waits for the one above.",
+      type: ["string", "array"],
+      items: { type: "string" },
+    },
+    if: condition("CEL. When it is false, the step is skipped."),
+    for_each: { type: ["string", "array"], description: "A list, or CEL giving one. The step runs once per element." },
+    as: { ...variable, description: "Another name for `item`." },
+    concurrency: count(1, "The most elements of `for_each` at once."),
+    repeat: {
+      description: "Runs the step again until a condition holds.",
+      type: "object",
+      "x-expects": "a map such as {until: …, max: 3}",
+      additionalProperties: false,
+      required: ["until", "max"],
+      properties: {
+        until: condition("CEL. It sees this step and its children."),
+        max: count(1, "The most rounds."),
+        delay: duration("The pause between rounds."),
+        as: { ...variable, description: "Another name for `round`." },
+      },
+    },
+    retry: {
+      description: "Extra attempts after a failure or an error.",
+      type: ["integer", "object"],
+      minimum: 0,
+      additionalProperties: false,
+      required: ["max"],
+      properties: {
+        max: count(0, "How many extra attempts."),
+        delay: duration("The pause before the first retry."),
+        backoff: { type: "number", minimum: 1, description: "What each further pause is multiplied by. Default 1." },
+      },
+    },
+    timeout: duration("Per attempt. The step's whole process tree is stopped."),
+    continue_on_error: { type: "boolean", description: "The run goes on, and is not marked by this step." },
+    cwd: { type: "string", minLength: 1, description: "The working directory, from the enclosing one." },
+    env,
+    reuse: { type: "boolean", description: "False marks set-up that runs again whenever a step beside it does." },
+  },
+} satisfies Schema;
+
+/** A workflow file, without its steps. */
+export const workflowSchema = {
+  type: "object",
+  "x-expects": "a workflow: a map with `steps`",
+  additionalProperties: false,
+  patternProperties: { "^x-": { description: "Ignored. A place for YAML anchors." } },
+  required: ["steps"],
+  properties: {
+    name: { type: "string", minLength: 1, description: "The file's base name, by default." },
+    description: { type: "string" },
+    inputs: {
+      description:
+        "A JSON Schema for each input. One without a `default` is required, unless it says `required: false`.",
+      type: ["object", "null"],
+      propertyNames: id,
+      additionalProperties: { type: ["object", "null"], "x-expects": "a schema such as {type: string}" },
+    },
+    vars: { type: ["object", "null"], description: "Constant data, never rendered." },
+    env,
+    concurrency: count(1, "The most steps running at once. Default 8."),
+    budget: {
+      description: "The most that the whole run may spend.",
+      type: "object",
+      "x-expects": "a map such as {usd: 5}",
+      additionalProperties: false,
+      properties: { usd: { type: "number", minimum: 0 }, tokens: count(0, "Input and output together.") },
+    },
+    steps: steps("What the workflow does."),
+    finally: cleanUp,
+    outputs: { type: ["object", "null"], description: "Names and the CEL that computes each." },
+    reports: {
+      description: "Templates for other renderings of the result, by format name.",
+      type: "object",
+      propertyNames: name("^(?!json$)[A-Za-z][A-Za-z0-9_-]*$", "a plain word other than json"),
+      additionalProperties: { type: "string" },
+    },
+  },
+} satisfies Schema;

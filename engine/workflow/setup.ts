@@ -1,0 +1,13 @@
+import type { Setting } from "../config.ts";
+import type { Sources } from "../sources.ts";
+import type { Config, StepCatalog, StepType } from "../step-type.ts";
+
+/** Everything outside a workflow file that loading it depends on. */
+export interface Setup {
+  sources: Sources;
+  config: Config;
+  settings: ReadonlyMap<string, Setting>;
+  builtInSteps: StepCatalog;
+  /** The step type behind `run`. */
+  shell: StepType;
+}

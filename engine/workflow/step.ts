@@ -1,0 +1,149 @@
+import { below, keyOf, type Place } from "../diagnostics.ts";
+import { FlowError } from "../errors.ts";
+import { compileComputed, compileCondition } from "../expression/compile.ts";
+import { Data } from "../expression/data.ts";
+import type { Compiling } from "../expression/expression.ts";
+import { digest } from "../hash.ts";
+import { type Fields, isMap } from "../json.ts";
+import { LIMITS } from "../limits.ts";
+import { describeValue } from "../schema/faults.ts";
+import { readAction } from "./action.ts";
+import type { AttemptSettings, Block, LoopSettings, Step, StepSettings } from "./model.ts";
+import { Settings } from "./settings.ts";
+import { validKeys } from "./valid-keys.ts";
+import type { Reading } from "./workflow.ts";
+
+export const TOO_MANY_STEPS =
+  "A workflow can have 10,000 written steps at most. Use for_each for steps that are alike.";
+
+export interface WrittenStep extends StepSettings, AttemptSettings {
+  id?: string;
+  name?: string;
+  run?: string | string[];
+  uses?: string;
+  workflow?: string;
+  steps?: unknown[];
+  finally?: unknown[];
+  set?: Fields;
+  approval?: string;
+  assert?: string | boolean;
+  with?: Fields | null;
+  message?: string;
+  code?: string;
+  needs?: string | string[];
+  if?: string | boolean;
+  for_each?: string | unknown[];
+  as?: string;
+  repeat?: LoopSettings & { until: string | boolean; as?: string };
+  reuse?: boolean;
+}
+
+const RENDERED = ["concurrency", "continue_on_error", "repeat", "retry", "timeout", "env"];
+/** Keys that mean nothing without one of some others. */
+const COMPANIONS: Record<string, string[]> = {
+  with: ["uses", "workflow", "run"],
+  message: ["assert"],
+  code: ["assert"],
+  finally: ["steps"],
+  as: ["for_each"],
+  concurrency: ["for_each"],
+};
+/** What a step does, as against when and how often. Editing one of these makes it run again on resume. */
+const DEFINING = ["run", "uses", "workflow", "set", "approval", "assert", "code", "with", "if", "cwd", "env"] as const;
+
+export async function readBlock(
+  { steps = [], finally: cleanUp = [] }: Pick<WrittenStep, "steps" | "finally">,
+  place: Place,
+  reading: Reading,
+  depth: number,
+): Promise<Block> {
+  const block: Block = { steps: [], finally: [] };
+  if (!reachDepth(depth, place, reading)) return block;
+  for (const [key, list] of [
+    ["steps", steps],
+    ["finally", cleanUp],
+  ] as const) {
+    for (const [index, written] of list.entries()) {
+      if (++reading.stepCount > LIMITS.writtenSteps) throw new FlowError("invalid_workflow", TOO_MANY_STEPS);
+      const step = await readStep(written, below(place, key, index), reading, depth);
+      const position = block.steps.length + block.finally.length;
+      block[key].push({ ...step, label: step.id ?? `#${index + 1}`, position });
+    }
+  }
+  return block;
+}
+
+export function reachDepth(depth: number, place: Place, reading: Reading): boolean {
+  if (depth > LIMITS.nesting) reading.report(place, `Steps nest more than ${LIMITS.nesting} deep here.`);
+  else reading.depth = Math.max(reading.depth, depth);
+  return depth <= LIMITS.nesting;
+}
+
+async function readStep(
+  value: unknown,
+  place: Place,
+  reading: Reading,
+  depth: number,
+): Promise<Omit<Step, "label" | "position">> {
+  const { report, stepShape } = reading;
+  if (!isMap(value)) report(place, `A step is a map such as \`run: npm test\`, not ${describeValue(value)}.`);
+  const map = isMap(value) ? value : {};
+  const written = validKeys<WrittenStep>(map, place, stepShape, report, RENDERED);
+  const isWhole = isMap(value) && Object.keys(written).length === Object.keys(map).length;
+  for (const [key, partners] of Object.entries(COMPANIONS)) {
+    if (key in written && isWhole && !partners.some((partner) => partner in written)) {
+      report(keyOf(place, key), `"${key}" only goes with ${partners.map((partner) => `"${partner}"`).join(" or ")}.`);
+    }
+  }
+
+  const { id, repeat, concurrency, continue_on_error, retry, timeout, cwd, env } = written;
+  if (id !== undefined && reading.ids.has(id))
+    report(below(place, "id"), `The id "${id}" is already used in this file.`);
+  if (id !== undefined) reading.ids.add(id);
+  const settings = <Values>(values: Fields): Promise<Settings<Values>> =>
+    Settings.compile(values, place, stepShape, reading);
+  const included: string[] = [];
+  const compiling: Compiling = {
+    report,
+    partial(name) {
+      const partial = reading.partial(name);
+      if (partial) included.push(partial.text);
+      return partial;
+    },
+  };
+
+  return {
+    id,
+    place,
+    name: written.name === undefined ? undefined : await Data.compile(written.name, below(place, "name"), reading),
+    action: await readAction(written, place, { reading, compiling, depth, isWhole }),
+    needs: written.needs === undefined ? undefined : [written.needs].flat(),
+    if: written.if === undefined ? undefined : await compileCondition(written.if, below(place, "if"), reading),
+    // An invalid `for_each` or `repeat` still puts its names in scope, or each use of them would be another fault.
+    forEach: !("for_each" in map)
+      ? undefined
+      : {
+          list: await compileComputed(written.for_each ?? null, below(place, "for_each"), reading, {
+            throughNull: true,
+          }),
+          as: written.as ?? "item",
+        },
+    repeat: !("repeat" in map)
+      ? undefined
+      : {
+          until: await compileCondition(repeat?.until ?? true, below(place, "repeat", "until"), reading),
+          as: repeat?.as ?? "round",
+          settings: await settings({ repeat: { ...repeat, until: true } }),
+        },
+    settings: await settings({ concurrency, continue_on_error }),
+    attemptSettings: await settings({ retry, timeout, cwd, env }),
+    reuse: written.reuse ?? true,
+    fingerprint: digest(
+      DEFINING.map((key) => written[key]),
+      included,
+    ),
+    waitsFor: new Set(),
+    reads: [],
+    fieldNames: [],
+  };
+}
