@@ -91,15 +91,16 @@ export interface Config {
 /** Step types by name, each loaded only when a workflow names it. */
 export type StepCatalog = Record<string, () => Promise<{ default: StepType }>>;
 
-type Returned<Output extends JSONSchema> = FromSchema<Output, { keepDefaultedPropertiesOptional: true }>;
+type Given<Input> = Input extends infer S extends JSONSchema ? FromSchema<S> : never;
+type Returned<Output> = Output extends infer S extends JSONSchema
+  ? FromSchema<S, { keepDefaultedPropertiesOptional: true }>
+  : never;
 
-type StepDefinition<Input extends JSONSchema, Output extends JSONSchema> = { input: Input; output: Output } & Omit<
-  StepType<FromSchema<Input>, NoInfer<Returned<Output>>>,
+type StepDefinition<Input, Output> = { input: Input; output: Output } & Omit<
+  StepType<NoInfer<Given<Input>>, NoInfer<Returned<Output>>>,
   "input" | "output"
 >;
-
-/** Declares a step type. The types of `run`'s input and result are inferred from the two schemas. */
-export function defineStep<const Input extends JSONSchema, const Output extends JSONSchema>(
+export function defineStep<const Input extends Schema, const Output extends Schema>(
   definition: StepDefinition<Input, Output>,
 ): StepType;
 export function defineStep(definition: unknown): unknown {

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-const LEVELS = ["engine", "tools", "steps", "index.ts", "hub", "cli"];
+const LEVELS = ["engine", "tools", "steps", "library", "index.ts", "hub", "cli"];
 const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*"(\.[^"]+)"/g;
 
 const level = (file) => LEVELS.indexOf(file.split("/")[0]);

@@ -20,6 +20,10 @@ export interface Workflow {
   body: Block;
   outputs: Record<string, Expression>;
   reports: Record<string, Expression>;
+  /** Changes when its `env`, which every step gets, is edited. */
+  fingerprint: string;
+  /** From the checker: the constants that its `env` reads. */
+  reads: Reads;
   /** How deep its steps nest, sub-workflows included. */
   depth: number;
   /** From the checker. */
@@ -41,6 +45,8 @@ export interface Step {
   position: number;
   place: Place;
   name: Expression | undefined;
+  /** Its action in a few words, for a step with no name and no id. */
+  summary: string;
   action: Action;
   /** As written. Undefined means the sibling above. */
   needs: string[] | undefined;
@@ -54,11 +60,14 @@ export interface Step {
   fingerprint: string;
   /** From the checker: the siblings that it waits for, by `needs` or by referring to them. */
   waitsFor: Set<Step>;
-  /** From the checker: the inputs, vars and project settings that it reads, as `[name, field]`. */
-  reads: [string, string | undefined][];
+  /** From the checker: the constants that its work depends on. */
+  reads: Reads;
   /** From the checker: its action's fields. */
   fieldNames: string[];
 }
+
+/** Inputs, vars and project settings, as `[name, field]`. When one is edited, what read it runs again. */
+export type Reads = [string, string | undefined][];
 
 export interface StepSettings {
   concurrency?: number;

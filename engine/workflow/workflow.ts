@@ -4,6 +4,7 @@ import { FlowError } from "../errors.ts";
 import { compileComputed, compileEach } from "../expression/compile.ts";
 import { Data } from "../expression/data.ts";
 import type { Compiling, Expression } from "../expression/expression.ts";
+import { digest } from "../hash.ts";
 import { type Fields, isMap } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import { compileSchema } from "../schema/validate.ts";
@@ -89,6 +90,8 @@ export async function readWorkflow(source: Source, loader: Loader): Promise<Work
     reports: await compileEach(written.reports ?? {}, below(place, "reports"), (text, at) =>
       Data.compile(text, at, reading),
     ),
+    fingerprint: digest(written.env),
+    reads: [],
     depth: reading.depth,
     outputType: ANY,
     reportsAwareOfStatus: new Set(),

@@ -7,8 +7,7 @@ import type { Step } from "../model.ts";
 import { checkBlock } from "./block.ts";
 import { APPROVAL, withStatus } from "./built-in-types.ts";
 import { reportHiddenNames } from "./hidden-names.ts";
-
-const CONSTANTS = ["inputs", "vars", "project"];
+import { noting } from "./reads.ts";
 
 /** Checks a step's expressions, each in the scope that it will have, and gives the type of `steps.<id>`. */
 export function checkStep(step: Step, outer: TypeScope, enclosing: Step[]): Type {
@@ -18,7 +17,7 @@ export function checkStep(step: Step, outer: TypeScope, enclosing: Step[]): Type
   let scope = outer;
   const item = forEach && checkList(step, forEach.list.check(outer), outer);
   if (forEach && item) scope = withNames(scope, { [forEach.as]: item, index: INTEGER });
-  step.if?.check(noting(step, scope));
+  step.if?.check(noting(step.reads, scope));
   repeat?.settings.check(scope);
 
   // `round.previous` has the type that is being worked out, so the action is checked again once that is known.
@@ -29,8 +28,8 @@ export function checkStep(step: Step, outer: TypeScope, enclosing: Step[]): Type
   const previous = drafting ? withStatus(checkAction(step, { ...inRound(ANY), report: ignore }, inside).fields) : ANY;
   scope = inRound(previous);
   step.name?.check(scope);
-  step.attemptSettings.check(scope);
-  const { fields, children } = checkAction(step, noting(step, scope), inside);
+  step.attemptSettings.check(noting(step.reads, scope));
+  const { fields, children } = checkAction(step, noting(step.reads, scope), inside);
   step.fieldNames = [...(fields.fields?.keys() ?? [])];
   reportHiddenNames(step, outer);
 
@@ -84,15 +83,6 @@ function checkList(step: Step, list: Type, { report }: TypeScope): Type {
     report(below(step.place, "for_each"), `"for_each" needs a list, but this is ${describeType(list)}. ${advice}`);
   }
   return list.element ?? ANY;
-}
-
-/** Notes the constants that a step's work depends on, so that it runs again when one of them is edited. */
-function noting(step: Step, scope: TypeScope): TypeScope {
-  const onRead = (name: string, field: string | undefined): void => {
-    const isNew = !step.reads.some((read) => read[0] === name && read[1] === field);
-    if (CONSTANTS.includes(name) && isNew) step.reads.push([name, field]);
-  };
-  return { ...scope, onRead };
 }
 
 function withNames(scope: TypeScope, names: Record<string, Type>): TypeScope {

@@ -6,6 +6,7 @@ import { mapOf, TEXT } from "../../types/type.ts";
 import type { Workflow } from "../model.ts";
 import { checkBlock } from "./block.ts";
 import { ENDED_RUN, RUN } from "./built-in-types.ts";
+import { noting } from "./reads.ts";
 
 /** Follows names and types through a workflow, and fills in what the runner needs of them. */
 export function checkWorkflow(workflow: Workflow, report: Report): void {
@@ -16,7 +17,7 @@ export function checkWorkflow(workflow: Workflow, report: Report): void {
     env: { kinds: ["object"], sparse: true, others: TEXT },
     run: RUN,
   } as const;
-  workflow.environment.check({ names, report });
+  workflow.environment.check(noting(workflow.reads, { names, report }));
 
   const { steps } = checkBlock(workflow.body, { names: { ...names, steps: mapOf({}) }, report }, []);
   const ended: TypeScope = { names: { ...names, steps, run: ENDED_RUN }, report };

@@ -1,0 +1,35 @@
+import { type Command, Option } from "commander";
+import { attendFlags, formatFlags, progressFlags } from "../flags.ts";
+import { runFlags } from "../run-arguments.ts";
+import { declare } from "./declare.ts";
+
+export function addRunningCommands(program: Command): void {
+  program.commandsGroup("Running:");
+  declare(program, "run [workflow] [inputs...]", "run a workflow, by path or by name", runFlags())
+    .usage("[options] <workflow> [--<input> value]…")
+    .addHelpText("after", "\nflow run <workflow> --help lists that workflow's inputs.")
+    .passThroughOptions()
+    .action(async (...args) => (await import("./run.ts")).run(args[0], args[1], args[2]));
+
+  declare(program, "resume [run]", "continue a run, reusing the steps that finished", [
+    new Option("--reload", "read the workflow's files again, in place of the run's copies"),
+    new Option("--from <step>", "run this step again, and all that waits for it"),
+    ...attendFlags(),
+  ]).action(async (id, flags) => (await import("./resume.ts")).resume(id, flags));
+
+  declare(program, "approve [run]", "answer an approval, and continue", [
+    new Option("--step <path>", "which question, if several are open"),
+    new Option("--reject", "answer no"),
+    new Option("--comment <text>", "a comment for the workflow to read"),
+    ...attendFlags(),
+  ]).action(async (id, flags) => (await import("./approve.ts")).approve(id, flags));
+
+  declare(program, "cancel [run]", "stop a run, and run its clean-up", [...formatFlags(), ...progressFlags()]).action(
+    async (id, flags) => (await import("./cancel.ts")).cancel(id, flags),
+  );
+
+  declare(program, "wait [run]", "wait for a run to end, and print its result", [
+    ...formatFlags(),
+    ...progressFlags(),
+  ]).action(async (id, flags) => (await import("./wait.ts")).wait(id, flags));
+}

@@ -1,0 +1,64 @@
+import { InvalidArgumentError, Option } from "commander";
+import type { Overrides } from "../engine/record/events.ts";
+
+// Flags that several commands share.
+
+export interface FormatFlags {
+  json?: boolean;
+  format?: string;
+  report?: [format: string, file: string][];
+}
+
+export interface ProgressFlags {
+  quiet?: boolean;
+  verbose?: boolean;
+}
+
+export interface LimitFlags {
+  budgetUsd?: number;
+  budgetTokens?: number;
+  concurrency?: number;
+}
+
+export type AttendFlags = FormatFlags & ProgressFlags & LimitFlags;
+
+export const jsonFlag = (): Option => new Option("--json", "print JSON");
+
+export const configFromFlag = (): Option =>
+  new Option("--config-from <ref>", "read the project's .flow/ from this commit, or with `none` not at all");
+
+export const formatFlags = (): Option[] => [
+  new Option("--json", "print the result as JSON, even on a terminal"),
+  new Option("--format <name>", "print this report of the workflow"),
+  new Option("--report <name=file>", "also write a report, or `json`, to a file (repeatable)").argParser(addReport),
+];
+
+export const progressFlags = (): Option[] => [
+  new Option("-q, --quiet", "show no progress"),
+  new Option("-v, --verbose", "show the steps' own output too"),
+];
+
+export const attendFlags = (): Option[] => [
+  ...formatFlags(),
+  ...progressFlags(),
+  new Option("--budget-usd <dollars>", "the most to spend").argParser(number(/^\d*\.?\d+$/, "a number such as 2.50")),
+  new Option("--budget-tokens <count>", "the most tokens to spend").argParser(number(/^\d+$/, "a whole number")),
+  new Option("--concurrency <count>", "the most steps at once").argParser(number(/^[1-9]\d*$/, "1 or more")),
+];
+
+export function toOverrides({ budgetUsd, budgetTokens, concurrency }: LimitFlags): Overrides {
+  return { budget: { usd: budgetUsd, tokens: budgetTokens }, concurrency };
+}
+
+function number(pattern: RegExp, expected: string): (text: string) => number {
+  return (text) => {
+    if (!pattern.test(text)) throw new InvalidArgumentError(`It must be ${expected}.`);
+    return Number(text);
+  };
+}
+
+function addReport(text: string, earlier: FormatFlags["report"] = []): FormatFlags["report"] {
+  const [, format, file] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (!format || !file) throw new InvalidArgumentError("Write it like markdown=review.md.");
+  return [...earlier, [format, file]];
+}

@@ -1,0 +1,33 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { FlowError } from "../engine/errors.ts";
+import manifest from "../package.json" with { type: "json" };
+import { addAuthoringCommands } from "./commands/authoring.ts";
+import { addRecordCommands } from "./commands/record.ts";
+import { addRunningCommands } from "./commands/running.ts";
+import { tell } from "./output/streams.ts";
+
+const program = new Command("flow")
+  .description(manifest.description)
+  .version(manifest.version)
+  .enablePositionalOptions()
+  .showHelpAfterError("Add --help to see how to use it.")
+  .exitOverride();
+addRunningCommands(program);
+addRecordCommands(program);
+addAuthoringCommands(program);
+
+// A closed pipe or terminal must not end a run that is still cleaning up.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+try {
+  await program.parseAsync();
+} catch (thrown) {
+  if (thrown instanceof FlowError) tell(`flow: ${thrown.message}`);
+  else if (!(thrown instanceof CommanderError))
+    tell(`flow: internal error. Please report it.\n${(thrown as Error).stack}`);
+  process.exitCode = thrown instanceof CommanderError && thrown.exitCode === 0 ? 0 : 2;
+}
+
+// A plugin may have left a timer or a socket behind, so flow exits as soon as its output is out.
+process.stderr.write("", () => process.stdout.write("", () => process.exit()));

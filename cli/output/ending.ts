@@ -1,0 +1,52 @@
+import { join } from "node:path";
+import { readFrom } from "../../engine/files.ts";
+import { attemptDir, LOG_FILES } from "../../engine/record/paths.ts";
+import type { RunResult } from "../../engine/record/result.ts";
+import type { RunView, StepView } from "../../engine/record/view.ts";
+import { lastLines, oneLine, plural } from "../../engine/text.ts";
+import { tell } from "./streams.ts";
+
+const MOST_STEPS = 6;
+const TAIL_LINES = 15;
+const TAIL_BYTES = 8 * 1024;
+
+/** Says why a run did not pass, and what to type next. Even `--quiet` shows this. */
+export function explainEnding(view: RunView, result: RunResult = view.result("interrupted")): void {
+  const { run, status, error, waiting = [] } = result;
+  if (status === "passed" || status === "running") return;
+
+  const failures = [...innermostFailures(view)];
+  const isCause = ({ path }: StepView): number => Number(path === error?.step);
+  const shown = failures.sort((a, b) => isCause(a) - isCause(b)).slice(-MOST_STEPS);
+  if (failures.length > shown.length) tell(`\n${plural(failures.length - shown.length, "more step")} did not pass.`);
+  for (const step of shown) explainFailure(view, step);
+  if (error && !shown.some(isCause)) tell(`\n✖ ${error.step ? `${error.step}: ` : ""}${error.message}`, "red");
+
+  for (const { path, message } of waiting) {
+    tell(`\n? ${message.trim()}`, "yellow");
+    tell(`  flow approve ${run}${waiting.length > 1 ? ` --step '${path}'` : ""} [--reject] [--comment TEXT]`);
+  }
+  if (status === "interrupted") tell(`\nRun ${run} was interrupted: its process died.`, "red");
+  if (status !== "waiting") tell(`\nTo continue: flow resume ${run}`);
+}
+
+function explainFailure(view: RunView, { path, status, error }: StepView): void {
+  const verdict = status === "failed" ? "failed" : `error (${error?.code})`;
+  tell(`\n✖ ${path} ${verdict}: ${error?.message.trim().replaceAll("\n", "\n  ")}`, "red");
+  const dir = attemptDir(view.dir, path, view.lastAttempts.get(path) ?? 0);
+  for (const file of LOG_FILES) {
+    const text = lastLines(readFrom(join(dir, file), -TAIL_BYTES).toString(), TAIL_LINES);
+    // A line that redraws itself, as a progress bar does, shows as it was left.
+    const lines = text.split(/\r?\n/).map((line) => line.slice(line.lastIndexOf("\r") + 1));
+    if (text) tell(lines.map((line) => `  │ ${line.length > 500 ? oneLine(line, 500) : line}`).join("\n"));
+  }
+}
+
+function* innermostFailures(view: RunView, parent?: StepView): Generator<StepView> {
+  const steps = view.children(parent);
+  for (const step of parent?.kind === "repeat" ? steps.slice(-1) : steps) {
+    if (step.status !== "failed" && step.status !== "error") continue;
+    const inner = [...innermostFailures(view, step)];
+    yield* inner.length > 0 ? inner : [step];
+  }
+}

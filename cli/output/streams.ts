@@ -1,0 +1,56 @@
+import { styleText } from "node:util";
+import { oneLine, printable } from "../../engine/text.ts";
+
+type Style = Parameters<typeof styleText>[0];
+
+/** Data, on standard output. */
+export function print(text: string): void {
+  const safe = process.stdout.isTTY ? printable(text) : text;
+  process.stdout.write(safe.endsWith("\n") || safe === "" ? safe : `${safe}\n`);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${toJsonText(value)}\n`);
+}
+
+/** JSON that is safe to show: what a terminal or a CI runner would act on is written as an escape. */
+export function toJsonText(value: unknown, indent = 2): string {
+  return JSON.stringify(value, null, indent).replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]|(?<=##)\[/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** Aligned columns. On a terminal, the last one is cut to fit. */
+export function printTable(rows: string[][]): void {
+  const cells = rows.map((row) => row.map((cell) => oneLine(cell)));
+  const widths = (cells[0] ?? []).map((_, column) =>
+    cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  );
+  const lines = cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+  const width = process.stdout.columns || Number.POSITIVE_INFINITY;
+  print(lines.map((line) => (line.length > width ? `${line.slice(0, width - 1)}…` : line)).join("\n"));
+}
+
+/** Words for the person, on standard error. */
+export function tell(text: string, style?: Style): void {
+  process.stderr.write(`${style ? paint(style, inert(text)) : inert(text)}\n`);
+}
+
+/** Text that neither a terminal nor a CI runner acts on. GitHub's obeys a leading `::`, and `##[` anywhere. */
+export function inert(text: string): string {
+  return printable(text)
+    .replace(/^([^\S\n]*):(?=:)/gm, "$1: ")
+    .replace(/##(?=\[|vso\[)/g, "## ");
+}
+
+/** Colour for standard error, where it is wanted. */
+export function paint(style: Style, text: string): string {
+  const isWanted = process.stderr.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  return isWanted && text ? styleText(style, text, { validateStream: false }) : text;
+}

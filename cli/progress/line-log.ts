@@ -1,0 +1,84 @@
+import { formatDuration } from "../../engine/duration.ts";
+import { INNERMOST, type RunEvent, type StepFinished } from "../../engine/record/events.ts";
+import type { RunView } from "../../engine/record/view.ts";
+import { oneLine } from "../../engine/text.ts";
+import { LogTails } from "../output/log-tails.ts";
+import { tell } from "../output/streams.ts";
+import { describeUsage, dotted } from "./describe.ts";
+import type { Display } from "./progress.ts";
+
+const OUTPUT_POLL_MS = 100;
+
+/** Progress as timestamped lines, for logs. With `verbose`, the steps' own output comes between them. */
+export class LineLog implements Display {
+  #tails?: LogTails;
+  #timer?: NodeJS.Timeout;
+
+  constructor(private readonly verbose: boolean) {}
+
+  start({ dir }: RunView): void {
+    if (!this.verbose) return;
+    this.#tails ??= new LogTails(dir);
+    this.#timer = setInterval(() => this.#showOutput(), OUTPUT_POLL_MS);
+  }
+
+  async pause(): Promise<void> {
+    clearInterval(this.#timer);
+    this.#showOutput();
+  }
+
+  onEvent(event: RunEvent, view: RunView): void {
+    if (event.type === "attempt.started") this.#tails?.open(event.path, event.attempt);
+    if (event.type === "step.finished" || event.type === "attempt.failed") {
+      this.#tails?.close(event.path);
+      this.#showOutput();
+    }
+    const text = describe(event, view);
+    if (text) tell(`${clock(event.time)} ${oneLine(text, 400)}`);
+  }
+
+  #showOutput(): void {
+    for (const lines of this.#tails?.read() ?? []) {
+      const time = clock(Date.now());
+      tell(lines.map(({ path, text }) => `${time} ${path} | ${text}`).join("\n"));
+    }
+  }
+}
+
+function describe(event: RunEvent, view: RunView): string | undefined {
+  const { run, workflow } = view.started ?? {};
+  switch (event.type) {
+    case "run.started":
+      return `${workflow} started as run ${run}`;
+    case "run.resumed":
+      return `${workflow} continues as run ${run}`;
+    case "step.started":
+      return INNERMOST.includes(event.kind) ? `${event.path} started${event.name ? `: ${event.name}` : ""}` : undefined;
+    case "step.activity":
+      return `${event.path} ${event.activity.text ?? event.activity.kind}`;
+    case "attempt.failed":
+      return `${event.path} will retry in ${formatDuration(event.retry_in_ms)}: ${event.error?.message}`;
+    case "step.asked":
+      return `${event.path} asks: ${event.message}`;
+    case "step.finished":
+      return describeEnd(event, view);
+    case "run.finished":
+      return dotted(`${workflow} ${event.status}`, formatDuration(view.durationMs), describeUsage(view.usage));
+    default:
+      return undefined;
+  }
+}
+
+function describeEnd(
+  { path, kind, status, reused, attempts, duration_ms, error }: StepFinished,
+  view: RunView,
+): string | undefined {
+  if (status === "pending") return undefined;
+  const time = reused ? "reused" : attempts > 0 && formatDuration(duration_ms);
+  const isOwnError = INNERMOST.includes(kind) || !view.step(path)?.children;
+  return dotted(`${path} ${status}`, time, describeUsage(view.stepUsage.get(path)), isOwnError && error?.message);
+}
+
+function clock(time: number): string {
+  return new Date(time).toTimeString().slice(0, 8);
+}

@@ -1,0 +1,61 @@
+import { DefaultRenderer, Listr, ListrLogger, ProcessOutput } from "listr2";
+import { paint } from "../output/streams.ts";
+
+const FRAME_MS = 100;
+
+/** Listr2 redraws everything at each change, and decides by standard output whether there is a terminal. */
+class Renderer extends DefaultRenderer {
+  static override nonTTY = true;
+  #drawnAt = 0;
+
+  override update(): void {
+    if (Date.now() - this.#drawnAt < FRAME_MS / 2) return;
+    this.#drawnAt = Date.now();
+    super.update();
+  }
+}
+
+/**
+ * Shows frames until the function that it returns is called, and then clears them.
+ * The run is one task and its steps are that task's output: a task for each step does not reach 1,000 of them.
+ */
+export function animate(frame: () => { title: string; lines: string[] }): () => Promise<void> {
+  let stop = (): void => {};
+  const stopped = new Promise<void>((resolve) => {
+    stop = resolve;
+  });
+  const listr = new Listr<unknown, typeof Renderer>(
+    {
+      title: frame().title,
+      async task(_, task) {
+        const draw = (): void => {
+          const { title, lines } = frame();
+          task.output = lines.join("\n");
+          task.title = title;
+        };
+        draw();
+        const timer = setInterval(draw, FRAME_MS);
+        await stopped;
+        clearInterval(timer);
+      },
+    },
+    {
+      renderer: Renderer,
+      // Its own handler would exit at once, before any clean-up.
+      registerSignalListeners: false,
+      rendererOptions: {
+        clearOutput: true,
+        formatOutput: "truncate",
+        indentation: 0,
+        icon: { OUTPUT: " " },
+        color: { PENDING: (spinner) => paint("cyan", spinner ?? ""), OUTPUT: (space) => space ?? "" },
+        logger: new ListrLogger({ processOutput: new ProcessOutput(process.stderr, process.stderr) }),
+      },
+    },
+  );
+  const finished = listr.run();
+  return async () => {
+    stop();
+    await finished;
+  };
+}

@@ -1,0 +1,99 @@
+import type { Failure } from "../errors.ts";
+import type { Fields } from "../json.ts";
+import type { Layer } from "../sources.ts";
+import type { EndStatus, StepStatus } from "../status.ts";
+import type { Activity, Budget, Spending } from "../step-type.ts";
+
+/** One line of a journal. Results, progress and resuming are all folds over these. */
+export type RunEvent = EventBody & { time: number };
+
+export type EventBody =
+  | RunStarted
+  | RunResumed
+  | { type: "source.copied"; path: string; layer: Layer["name"] | null; sha256: string; copy: string }
+  | StepStarted
+  | { type: "attempt.started"; path: string; attempt: number }
+  | { type: "attempt.failed"; path: string; error: Failure | null; retry_in_ms: number }
+  | { type: "step.activity"; path: string; activity: Activity }
+  | { type: "step.spent"; path: string; usage: Spending }
+  | { type: "step.warned"; path: string; message: string }
+  | { type: "step.asked"; path: string; message: string }
+  | StepFinished
+  | RunFinished;
+
+/** Limits from the command line, which override the workflow's own. */
+export interface Overrides {
+  budget?: Budget;
+  concurrency?: number;
+}
+
+export interface RunStarted extends Overrides {
+  type: "run.started";
+  run: string;
+  workflow: string;
+  file: string;
+  cwd: string;
+  /** As given, before defaults. */
+  inputs: Fields;
+  layers: readonly Layer[];
+}
+
+/** Why a run is taken up again. It decides which endings stand. */
+export type Purpose = "resume" | "approve" | "cancel";
+
+export interface RunResumed extends Overrides {
+  type: "run.resumed";
+  purpose: Purpose;
+  reload: boolean;
+  from?: string;
+}
+
+export type StepKind = "run" | "uses" | "set" | "assert" | "approval" | "workflow" | "group" | "for_each" | "repeat";
+
+/** The kinds that do work themselves. The others only arrange steps. */
+export const INNERMOST: readonly StepKind[] = ["run", "uses", "set", "assert", "approval"];
+
+export interface StepIdentity {
+  path: string;
+  /** Among its siblings, from 0. */
+  position: number;
+  kind: StepKind;
+  name?: string;
+  /** The step type of a `uses`. */
+  uses?: string;
+  /** A digest of its definition and of all that it waited for. An ending is only reused on the same basis. */
+  basis: string;
+}
+
+export interface StepStarted extends StepIdentity {
+  type: "step.started";
+  /** For a `repeat`: rounds that do not count against `max`, because a resume granted more. */
+  earlier_rounds?: number;
+}
+
+export interface StepFinished extends StepIdentity {
+  type: "step.finished";
+  status: StepStatus;
+  error: Failure | null;
+  /** Of an innermost step that ran, and `rounds` of a `repeat`. */
+  fields?: Fields;
+  attempts: number;
+  duration_ms: number;
+  reused: boolean;
+}
+
+export interface RunError extends Failure {
+  /** The path of the step that caused it. */
+  step: string | null;
+}
+
+export interface RunFinished {
+  type: "run.finished";
+  status: EndStatus;
+  outputs: Fields;
+  error: RunError | null;
+  /** What cancelled it. */
+  signal?: NodeJS.Signals;
+  /** Each report that the workflow has: null if it is in `reports/`, or why it could not be rendered. */
+  reports: Record<string, string | null>;
+}

@@ -1,0 +1,67 @@
+import { appendFileSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { FlowError } from "../errors.ts";
+import { toJson } from "../json.ts";
+import type { EventBody } from "../record/events.ts";
+import { attemptDir, stepDir } from "../record/paths.ts";
+import type { StepContext } from "../step-type.ts";
+import type { Frame } from "./frame.ts";
+
+/** What `context.fail` throws: the step is done, and the answer is no. */
+export class StepFailure extends FlowError {}
+
+/** What a step type is given for one attempt. After `close`, one that was abandoned can no longer write to the run. */
+export function createContext(frame: Frame, attempt: number): { context: StepContext; close(): void } {
+  const { runner, path, cwd, env, lifetime } = frame;
+  const { run, setup, supervisor } = runner;
+  const { sources } = setup;
+  const controller = new AbortController();
+  const { signal } = controller;
+  lifetime.onStop((reason) => controller.abort(reason));
+  let isOpen = true;
+  const emit = (event: EventBody): void => {
+    if (isOpen) runner.emit(event);
+  };
+  const ownDir = attemptDir(run.dir, path, attempt);
+  mkdirSync(ownDir, { recursive: true });
+
+  const context: StepContext = {
+    cwd,
+    env,
+    signal,
+    run,
+    dir: stepDir(run.dir, path),
+    attemptDir: ownDir,
+    projectDir: runner.projectDir,
+    config: setup.config,
+    budget: runner.budget,
+    get stateDir() {
+      mkdirSync(runner.stateDir, { recursive: true, mode: 0o700 });
+      return runner.stateDir;
+    },
+    find(file) {
+      const found = sources.first(sources.inLayers(file));
+      return found && sources.readablePath(sources.read(found).path);
+    },
+    list: (folder) => sources.list(folder),
+    exec: (...call) => supervisor.exec({ tag: lifetime.tag, cwd, env, signal }, ...call),
+    log: (text) => appendFileSync(join(ownDir, "log"), String(text).replace(/\n?$/, "\n")),
+    warn: (message) => emit({ type: "step.warned", path, message }),
+    emit(activity) {
+      const described = typeof activity === "string" ? { kind: "working", text: activity } : toJson(activity);
+      emit({ type: "step.activity", path, activity: described });
+    },
+    spend: ({ input_tokens, output_tokens, cost_usd }) =>
+      emit({ type: "step.spent", path, usage: { input_tokens, output_tokens, cost_usd } }),
+    fail({ code = "step_failed", message, fields }) {
+      throw new StepFailure(code, message, { fields });
+    },
+    error({ code, message, fields, permanent }) {
+      throw new FlowError(code, message, { fields, permanent });
+    },
+  };
+  const close = (): void => {
+    isOpen = false;
+  };
+  return { context, close };
+}

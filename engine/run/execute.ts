@@ -1,0 +1,144 @@
+import { basename, join } from "node:path";
+import { createActor, toPromise } from "xstate";
+import { type Fields, mapValues } from "../json.ts";
+import { Supervisor } from "../process/supervisor.ts";
+import type { Purpose, RunFinished } from "../record/events.ts";
+import { type Answer, watchInbox } from "../record/inbox.ts";
+import type { Recorder } from "../record/recorder.ts";
+import type { RunResult } from "../record/result.ts";
+import type { RunView } from "../record/view.ts";
+import type { EndStatus } from "../status.ts";
+import type { Workflow } from "../workflow/model.ts";
+import type { Setup } from "../workflow/setup.ts";
+import { Approvals, type Asker } from "./approvals.ts";
+import { runError } from "./block.ts";
+import type { Frame, Intercept, Runner } from "./frame.ts";
+import { Lifetime } from "./lifetime.ts";
+import { cancellation, errored, settled, stopped } from "./outcome.ts";
+import { renderReports } from "./reports.ts";
+import { type RunWork, runMachine } from "./run-machine.ts";
+import { Slots } from "./slots.ts";
+import { runWorkflowBody, type WorkflowOutcome } from "./workflow.ts";
+
+const DEFAULT_CONCURRENCY = 8;
+
+export interface Execution {
+  workflow: Workflow;
+  inputs: Fields;
+  setup: Setup;
+  /** It has recorded `run.started` or `run.resumed`, and is closed when the run ends. */
+  recorder: Recorder;
+  cwd: string;
+  projectDir: string;
+  stateDir: string;
+  purpose?: Purpose;
+  answers?: Map<string, Answer>;
+  ask?: Asker;
+  intercept?: Intercept;
+}
+
+/** A run that this process is working on. */
+export interface LiveRun {
+  view: RunView;
+  result: Promise<RunResult>;
+  /** The first call stops the steps, and the second their clean-up. */
+  cancel(signal?: NodeJS.Signals): void;
+}
+
+export function execute(execution: Execution): LiveRun {
+  const { workflow, inputs, setup, recorder } = execution;
+  const lifetime = new Lifetime();
+  const supervisor = new Supervisor();
+  const approvals = new Approvals(lifetime, execution.ask);
+  const work: RunWork = {
+    runSteps: () => runWorkflowBody(workflow, inputs, topFrame(runner, execution.cwd, lifetime)),
+    stop: (reason, forced) => lifetime.stop(reason, forced),
+    sweep: () => supervisor.close(),
+  };
+  const actor = createActor(runMachine, { input: work });
+  const send: typeof actor.send = (event) => {
+    if (actor.getSnapshot().status === "active") actor.send(event);
+  };
+
+  const { budget, concurrency } = recorder.history.overrides;
+  const runner: Runner = {
+    run: { id: basename(recorder.dir), dir: recorder.dir },
+    setup,
+    projectDir: execution.projectDir,
+    stateDir: execution.stateDir,
+    purpose: execution.purpose,
+    history: recorder.history,
+    view: recorder.view,
+    budget: { usd: budget?.usd ?? workflow.budget.usd, tokens: budget?.tokens ?? workflow.budget.tokens },
+    slots: new Slots(concurrency ?? workflow.concurrency ?? DEFAULT_CONCURRENCY),
+    supervisor,
+    approvals,
+    answers: execution.answers ?? new Map(),
+    intercept: execution.intercept,
+    stepRuns: { count: 0 },
+    isRehearsal: false,
+    emit(event) {
+      const sequence = recorder.emit(event);
+      // Work that cannot be recorded would be paid for again. So this ends as a crash does, to be resumed.
+      if (recorder.failure) send({ type: "ABORT", reason: recorder.failure });
+      return sequence;
+    },
+    stop: (reason) => send({ type: "STOP", reason }),
+  };
+
+  let signal: NodeJS.Signals | undefined;
+  const cancel = (by?: NodeJS.Signals): void => {
+    signal ??= by;
+    send({ type: "SIGNAL", reason: cancellation(by ?? "a request to cancel") });
+  };
+  const stopWatching = watchInbox(recorder.dir, (message) => {
+    if (message.type === "answer") return approvals.answer(message.path, message.answer);
+    cancel();
+    return true;
+  });
+  setup.sources.watch((source) => recorder.copySource(source, setup.sources.layerOf(source.path)));
+
+  const result = toPromise(actor.start())
+    .then(({ outcome, crash }) => finish(execution, outcome ?? { ...settled(errored(crash), ""), scope: {} }, signal))
+    .finally(() => {
+      stopWatching();
+      recorder.close();
+    });
+  return { view: recorder.view, result, cancel };
+}
+
+function topFrame(runner: Runner, cwd: string, lifetime: Lifetime): Frame {
+  const env = { ...process.env } as Record<string, string>;
+  const flags = { toleratesFailure: false, mustRerun: false, isCleanUp: false, isHalted: () => false };
+  return { runner, path: "", position: 0, scope: {}, cwd, env, lifetime, basis: "", ...flags };
+}
+
+function finish(
+  { workflow, recorder, purpose }: Execution,
+  ended: WorkflowOutcome,
+  signal?: NodeJS.Signals,
+): RunResult {
+  const outcome = purpose === "cancel" ? { ...ended, ...stopped(cancellation()) } : ended;
+  const reports = mapValues(renderReports(workflow, outcome), (rendering, format) => {
+    if ("problem" in rendering) return rendering.problem;
+    recorder.saveFile(join("reports", format), rendering.text);
+    return null;
+  });
+  const finished: RunFinished = {
+    type: "run.finished",
+    status: outcome.status as EndStatus,
+    outputs: outcome.fields,
+    error: runError(outcome),
+    signal,
+    reports,
+  };
+  recorder.emit(finished);
+  recorder.saveResult();
+
+  const { failure } = recorder;
+  if (failure) {
+    const unsaved = mapValues(reports, () => "it could not be saved");
+    recorder.emit({ ...finished, status: "error", error: runError(errored(failure)), reports: unsaved });
+  }
+  return recorder.view.result();
+}

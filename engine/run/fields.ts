@@ -1,0 +1,53 @@
+import { readFileSync, statSync } from "node:fs";
+import { FlowError } from "../errors.ts";
+import { type Fields, isMap } from "../json.ts";
+import { LIMITS } from "../limits.ts";
+import { withoutFinalNewlines } from "../process/output.ts";
+
+/** Joins maps without reading their values, since a spread would load every large field from its file. */
+export function merge(...maps: Fields[]): Fields {
+  const merged = {};
+  for (const map of maps) Object.defineProperties(merged, Object.getOwnPropertyDescriptors(map));
+  return merged;
+}
+
+/** Gives each declared `x` that was left out for an `x_file` a getter that reads the file. */
+export function withLargeFields<Value>(value: Value, schema: unknown): Value {
+  if (!isMap(schema)) return value;
+  if (Array.isArray(value)) return value.map((element) => withLargeFields(element, schema.items)) as Value;
+  if (!isMap(value) || !isMap(schema.properties)) return value;
+  const fields: Fields = { ...value };
+  for (const [name, inner] of Object.entries(schema.properties)) {
+    const file = value[`${name}_file`];
+    if (Object.hasOwn(value, name)) fields[name] = withLargeFields(value[name], inner);
+    else if (typeof file === "string") {
+      Object.defineProperty(fields, name, {
+        enumerable: true,
+        configurable: true,
+        get: () => readLargeText(file, name),
+      });
+    }
+  }
+  return fields as Value;
+}
+
+export function readLargeText(path: string, field: string): string {
+  const size = statSync(path, { throwIfNoEntry: false })?.size;
+  if (size === undefined) throw new FlowError("unreadable_run", `The file that held "${field}" is gone: ${path}`);
+  if (size > LIMITS.fieldBytes) {
+    const message = `"${field}" is over 16 MiB, too large to read as a value. Use the file that "${field}_file" names.`;
+    throw new FlowError("value_too_large", message, { permanent: true });
+  }
+  return withoutFinalNewlines(readFileSync(path, "utf8"));
+}
+
+/** Fields as text that is equal when they are. Which attempt's file holds an output makes no difference. */
+export function comparable(fields: Fields): string | undefined {
+  try {
+    return JSON.stringify(fields, function (this: Fields, key, value) {
+      return key.endsWith("_file") && key.slice(0, -"_file".length) in this ? undefined : value;
+    });
+  } catch {
+    return undefined;
+  }
+}

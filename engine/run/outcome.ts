@@ -1,0 +1,96 @@
+import { errnoOf, type Failure, FlowError, messageOf } from "../errors.ts";
+import { digest } from "../hash.ts";
+import type { Fields } from "../json.ts";
+import { storageFailure } from "../record/recorder.ts";
+import type { StepStatus } from "../status.ts";
+import { merge } from "./fields.ts";
+
+/** How one piece of work ended. */
+export interface Ending {
+  status: StepStatus;
+  error: Failure | null;
+  fields: Fields;
+  /** Another attempt cannot help. */
+  permanent?: boolean;
+  /** No `continue_on_error` tolerates it: a spent budget, or a stop from above. */
+  fatal?: boolean;
+  /** The path of the innermost step that caused it. */
+  cause?: string;
+}
+
+/** An ending, with what later steps need to decide whether their own still stand. */
+export interface Outcome extends Ending {
+  /** Changes whenever this step, or one that it waited for, runs again. */
+  version: string;
+  /** The journal number of the last innermost step that was started within it. */
+  latest: number;
+  attempts?: number;
+  tolerated?: boolean;
+}
+
+export function passed(fields: Fields = {}): Ending {
+  return { status: "passed", error: null, fields };
+}
+
+export function failed(code: string, message: string, fields: Fields = {}): Ending {
+  return { status: "failed", error: { code, message }, fields };
+}
+
+/** Where a thrown failure becomes a value. */
+export function errored(thrown: unknown): Ending {
+  const isFull = ["ENOSPC", "EDQUOT", "EFBIG"].includes(errnoOf(thrown) ?? "");
+  const unexpected = (): FlowError =>
+    isFull ? storageFailure(thrown) : new FlowError("step_crashed", messageOf(thrown));
+  const { code, message, fields, permanent } = thrown instanceof FlowError ? thrown : unexpected();
+  return { status: "error", error: { code, message }, fields, permanent };
+}
+
+/** How work ends that was stopped for this reason. */
+export function stopped({ code, message }: Failure): Omit<Ending, "fields"> {
+  return { status: code === "cancelled" ? "cancelled" : "error", error: { code, message }, fatal: true };
+}
+
+export function cancellation(by = "flow cancel"): FlowError {
+  return new FlowError("cancelled", `Stopped by ${by}.`);
+}
+
+/** For work in which no innermost step was started. */
+export function settled(ending: Ending, basis: string): Outcome {
+  return { ...ending, version: basis, latest: 0 };
+}
+
+export function isFailure({ status }: Ending): boolean {
+  return status === "failed" || status === "error";
+}
+
+/** Whether the steps that wait for this one may start. */
+export function isClear({ status, tolerated }: Outcome): boolean {
+  return status === "passed" || status === "skipped" || tolerated === true;
+}
+
+/** The outcome of a whole made of parts: that of its worst. */
+export function combine(parts: Outcome[], fields: Fields, basis: string): Outcome {
+  let worst: Ending = passed();
+  let latest = 0;
+  for (const part of parts) {
+    if (!isClear(part) && severity(part) > severity(worst)) worst = part;
+    latest = Math.max(latest, part.latest);
+  }
+  const version = digest(
+    basis,
+    parts.map((part) => part.version),
+  );
+  // With nothing worse beside it, a part can only have been held back by a cancellation.
+  const { status, error, permanent, fatal, cause } = worst.status === "pending" ? stopped(cancellation()) : worst;
+  return { status, error, permanent, fatal, cause, fields, version, latest };
+}
+
+/** Waiting outranks a failure, because a whole that has started runs to its end. */
+function severity({ status, fatal }: Ending): number {
+  return fatal ? 5 : ["passed", "pending", "failed", "error", "waiting", "cancelled"].indexOf(status);
+}
+
+/** What expressions see of a step. Any of `fieldNames` that it did not produce is null. */
+export function toRecord({ status, error, fields }: Ending, fieldNames: readonly string[]): Fields {
+  return merge(Object.fromEntries(fieldNames.map((name) => [name, null])), fields, { status, error });
+}

@@ -1,0 +1,53 @@
+import { FlowError, messageOf } from "../errors.ts";
+import type { Scope } from "../expression/expression.ts";
+import { digest } from "../hash.ts";
+import { type Fields, mapValues } from "../json.ts";
+import { withNulls } from "../workflow/inputs.ts";
+import type { Workflow } from "../workflow/model.ts";
+import { toValue } from "./action.ts";
+import { endedRun, runBlock } from "./block.ts";
+import { type Frame, valuesOf, withEnv } from "./frame.ts";
+import { errored, type Outcome, stopped } from "./outcome.ts";
+
+export interface WorkflowOutcome extends Outcome {
+  /** What its outputs saw. */
+  scope: Scope;
+}
+
+/** Runs a workflow's steps, as the whole run or as one step of another. Its outputs are the outcome's fields. */
+export async function runWorkflowBody(workflow: Workflow, given: Fields, outer: Frame): Promise<WorkflowOutcome> {
+  const { runner, env } = outer;
+  const inputs = withNulls(given, workflow.inputs.schema);
+  const names = {
+    inputs,
+    vars: workflow.vars,
+    project: runner.setup.config.project,
+    env,
+    run: runner.run,
+    steps: null,
+  };
+  const basis = digest(outer.basis, workflow.fingerprint, valuesOf(workflow.reads, names));
+  const frame = withEnv({ ...outer, scope: names, basis }, workflow.environment.evaluate(names).env);
+
+  const { steps, ...ended } = await runBlock(workflow.body, frame);
+  const outcome = frame.lifetime.reason ? { ...ended, ...stopped(frame.lifetime.reason) } : ended;
+  const scope = { ...frame.scope, steps, run: endedRun(frame, outcome) };
+  const { outputs, fault } = computeOutputs(workflow, scope);
+  const ending = fault && outcome.status === "passed" ? errored(fault) : {};
+  return { ...outcome, ...ending, fields: outputs, scope };
+}
+
+/** An output that cannot be computed is null, and the first such is the fault. */
+export function computeOutputs(workflow: Workflow, scope: Scope): { outputs: Fields; fault?: FlowError } {
+  let fault: FlowError | undefined;
+  const outputs = mapValues(workflow.outputs, (output, name) => {
+    try {
+      return toValue(output.evaluate(scope));
+    } catch (thrown) {
+      const code = thrown instanceof FlowError ? thrown.code : "expression_failed";
+      fault ??= new FlowError(code, `Output "${name}": ${messageOf(thrown)}`, { permanent: true });
+      return null;
+    }
+  });
+  return { outputs, fault };
+}

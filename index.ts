@@ -1,0 +1,51 @@
+import { FlowError } from "./engine/errors.ts";
+import type { RunEvent } from "./engine/record/events.ts";
+import { type RunResult, resultWithoutRun } from "./engine/record/result.ts";
+import type { Budget } from "./engine/step-type.ts";
+import { load } from "./library/load.ts";
+import { openProject, type ProjectOptions } from "./library/project.ts";
+import { startRun } from "./library/start.ts";
+
+export type { Diagnostic } from "./engine/diagnostics.ts";
+export type { StepContext, StepType } from "./engine/step-type.ts";
+export { defineStep } from "./engine/step-type.ts";
+export type { RunEvent, RunResult };
+
+export interface RunOptions extends ProjectOptions {
+  inputs?: Record<string, unknown>;
+  /** Cancels the run. Its `finally` steps still run. */
+  signal?: AbortSignal;
+  /** Called with each event of the journal. */
+  onEvent?(event: RunEvent): void;
+  budget?: Budget;
+  concurrency?: number;
+}
+
+/** Runs a workflow, by path or by name. However it ends, an invalid one included, this resolves to its result. */
+export function runWorkflow(workflow: string, options: RunOptions = {}): Promise<RunResult> {
+  const { inputs, signal, onEvent, budget, concurrency } = options;
+  return orRefusal(workflow, async () => {
+    const loaded = await load(workflow, await openProject(options));
+    const live = startRun(loaded, { inputs, budget, concurrency, onEvent: onEvent && ((event) => onEvent(event)) });
+    const cancel = (): void => live.cancel();
+    if (signal?.aborted) cancel();
+    signal?.addEventListener("abort", cancel);
+    return live.result.finally(() => signal?.removeEventListener("abort", cancel));
+  });
+}
+
+/** Checks a workflow and runs nothing. The status is `passed`, or `error` with `diagnostics`. */
+export function checkWorkflow(workflow: string, options: ProjectOptions = {}): Promise<RunResult> {
+  return orRefusal(workflow, async () =>
+    resultWithoutRun((await load(workflow, await openProject(options))).workflow.name),
+  );
+}
+
+async function orRefusal(workflow: string, work: () => Promise<RunResult>): Promise<RunResult> {
+  try {
+    return await work();
+  } catch (thrown) {
+    if (thrown instanceof FlowError) return resultWithoutRun(workflow, thrown);
+    throw thrown;
+  }
+}

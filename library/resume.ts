@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import { FlowError, invalidInput } from "../engine/errors.ts";
+import type { Purpose } from "../engine/record/events.ts";
+import type { Answer } from "../engine/record/inbox.ts";
+import { isNamed } from "../engine/record/paths.ts";
+import type { RunView } from "../engine/record/view.ts";
+import { execute, type LiveRun } from "../engine/run/execute.ts";
+import { suggest } from "../engine/text.ts";
+import { resolveInputs } from "../engine/workflow/inputs.ts";
+import { loadWorkflow } from "../engine/workflow/loader.ts";
+import type { Workflow } from "../engine/workflow/model.ts";
+import { loadSetup, openProject } from "./project.ts";
+import { type Attendance, openRecorder } from "./start.ts";
+
+export interface ResumeOptions extends Attendance {
+  purpose?: Purpose;
+  /** Reads the workflow's files again, in place of the run's copies. */
+  reload?: boolean;
+  /** A step to run again, with all that waits for it. */
+  from?: string;
+  answers?: Map<string, Answer>;
+  /** Called before anything is recorded. What it throws refuses the resume. */
+  onLoaded?(workflow: Workflow): void;
+}
+
+/** Takes up a run that has no owner, in its original directory. */
+export async function resumeRun(dir: string, options: ResumeOptions = {}): Promise<LiveRun> {
+  const { purpose = "resume", reload = false, from, budget, concurrency, answers, ask } = options;
+  const recorder = openRecorder(() => dir, options);
+  try {
+    const { started, copies } = recorder.history;
+    if (!started) throw new FlowError("unreadable_run", `Run ${basename(dir)} never started. Start a new one.`);
+    const { cwd, file, layers } = started;
+    if (!existsSync(cwd) && purpose !== "cancel")
+      throw invalidInput(`The run's directory ${cwd} is gone. Restore it first.`);
+    if (from !== undefined) requireStep(recorder.view, from);
+
+    const { dir: projectDir } = existsSync(cwd) ? await openProject({ cwd }) : { dir: cwd };
+    // A run killed in its first moments has no copies yet, and has done nothing that depends on them.
+    const setup = await loadSetup(layers, reload || !copies.has(file) ? undefined : new Map(copies));
+    const workflow = await loadWorkflow(file, setup);
+    const inputs = resolveInputs(workflow.inputs, started.inputs);
+    options.onLoaded?.(workflow);
+
+    recorder.emit({ type: "run.resumed", purpose, reload, from, budget, concurrency });
+    const stateDir = join(dir, "../../state");
+    return execute({ workflow, inputs, setup, recorder, cwd, projectDir, stateDir, purpose, answers, ask });
+  } catch (thrown) {
+    recorder.close();
+    throw thrown;
+  }
+}
+
+export function requireStep(view: RunView, name: string): void {
+  const paths = Array.from(view.steps(), ({ path }) => path);
+  if (paths.some((path) => isNamed(path, name))) return;
+  const names = new Set(paths.map((path) => path.replace(/\[\d+\]/g, "")));
+  throw invalidInput(`The run has no step "${name}". ${suggest(name, names)}`);
+}

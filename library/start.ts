@@ -1,0 +1,56 @@
+import { basename } from "node:path";
+import { FlowError } from "../engine/errors.ts";
+import type { Fields } from "../engine/json.ts";
+import type { Overrides } from "../engine/record/events.ts";
+import { type Listener, Recorder, storageFailure } from "../engine/record/recorder.ts";
+import { createRunDir } from "../engine/record/store.ts";
+import type { Asker } from "../engine/run/approvals.ts";
+import { execute, type LiveRun } from "../engine/run/execute.ts";
+import type { Intercept } from "../engine/run/frame.ts";
+import { resolveInputs } from "../engine/workflow/inputs.ts";
+import { withStrings } from "../engine/yaml/as-typed.ts";
+import type { Loaded } from "./load.ts";
+
+/** How a caller takes part in a run. */
+export interface Attendance extends Overrides {
+  onEvent?: Listener;
+  /** Without it, a run with an open question ends as `waiting`. */
+  ask?: Asker;
+}
+
+export interface StartOptions extends Attendance {
+  inputs?: Fields;
+  intercept?: Intercept;
+}
+
+/** Starts a new run. Bad inputs are thrown, and then nothing is recorded. */
+export function startRun({ project, setup, workflow }: Loaded, options: StartOptions = {}): LiveRun {
+  const { budget, concurrency, ask, intercept } = options;
+  const { cwd, layers, dir: projectDir, stateDir } = project;
+  const given = withStrings(options.inputs ?? {}, workflow.inputs.schema);
+  const inputs = resolveInputs(workflow.inputs, given);
+
+  const recorder = openRecorder(() => createRunDir(project.runsDir), options);
+  const file = workflow.place.source.path;
+  const run = basename(recorder.dir);
+  recorder.emit({
+    type: "run.started",
+    run,
+    workflow: workflow.name,
+    file,
+    cwd,
+    inputs: given,
+    layers,
+    budget,
+    concurrency,
+  });
+  return execute({ workflow, inputs, setup, recorder, cwd, projectDir, stateDir, ask, intercept });
+}
+
+export function openRecorder(dir: () => string, { onEvent }: Attendance): Recorder {
+  try {
+    return new Recorder(dir(), onEvent);
+  } catch (thrown) {
+    throw thrown instanceof FlowError ? thrown : storageFailure(thrown);
+  }
+}

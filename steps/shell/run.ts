@@ -1,0 +1,102 @@
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { FlowError, messageOf } from "../../engine/errors.ts";
+import { toText } from "../../engine/expression/expression.ts";
+import type { Command } from "../../engine/expression/script/command.ts";
+import type { Fields, Schema } from "../../engine/json.ts";
+import { LIMITS } from "../../engine/limits.ts";
+import { withoutFinalNewlines } from "../../engine/process/output.ts";
+import { readLargeText } from "../../engine/run/fields.ts";
+import { embed } from "../../engine/schema/embed.ts";
+import { compileSchema, describeFaults } from "../../engine/schema/validate.ts";
+import type { StepContext, StepType } from "../../engine/step-type.ts";
+
+interface ShellInput {
+  /** From the step's `run` key, not from `with`. */
+  command: Command;
+  stdin?: unknown;
+  schema?: Schema;
+}
+
+/** Output up to this size goes in the journal. More is read from its file when something needs it. */
+const INLINE_BYTES = 8 * 1024;
+
+const properties = {
+  stdout: { type: "string", description: "Standard output, without its final newlines." },
+  stderr: { type: "string", description: "Standard error, without its final newlines." },
+  exit_code: { type: "integer", description: "128 + the signal, if one killed it." },
+  stdout_file: { type: "string", description: "The file that holds all of standard output." },
+  stderr_file: { type: "string", description: "The file that holds all of standard error." },
+};
+const output = { type: "object", additionalProperties: false, properties };
+
+export const shell: StepType<ShellInput> = {
+  name: "run",
+  description: "Runs a bash script, or a program with its arguments.",
+  input: {
+    type: "object",
+    additionalProperties: false,
+    properties: {
+      stdin: { description: "Standard input. A list or a map is given as JSON." },
+      schema: { type: "object", description: "A JSON Schema. Standard output must fit it, and becomes `data`." },
+    },
+  },
+  output,
+  outputFor: (values) =>
+    "schema" in values ? { ...output, properties: { ...properties, data: embed(values.schema) } } : output,
+
+  async run({ command, stdin, schema }, context) {
+    const [stdoutFile, stderrFile] = [join(context.attemptDir, "stdout"), join(context.attemptDir, "stderr")];
+    const printed = (): Fields => ({
+      stdout: smallText(stdoutFile),
+      stderr: smallText(stderrFile),
+      stdout_file: stdoutFile,
+      stderr_file: stderrFile,
+    });
+    const stdinFile = stdin === undefined ? undefined : save(context, "stdin", toText(stdin));
+    const [program = "", ...args] = "argv" in command ? command.argv : bash(command.script, context);
+    const env = "variables" in command ? command.variables : {};
+
+    const { exit_code } = await context
+      .exec(program, args, { env, stdinFile, stdoutFile, stderrFile })
+      .catch((thrown) => {
+        if (!(thrown instanceof FlowError)) throw thrown;
+        return context.error({ ...thrown, message: thrown.message, fields: printed() });
+      });
+    const { data, fault } = schema ? await readData(stdoutFile, schema) : {};
+    const fields = { ...printed(), exit_code, data };
+    if (exit_code !== 0) context.fail({ code: "command_failed", message: `Exited with code ${exit_code}.`, fields });
+    if (fault) context.error({ code: "invalid_output", message: fault, fields });
+    return fields;
+  },
+};
+
+function bash(script: string, context: StepContext): string[] {
+  const fits = Buffer.byteLength(script) <= LIMITS.wordBytes;
+  return ["bash", "-eo", "pipefail", ...(fits ? ["-c", "--", script] : [save(context, "script.sh", script)])];
+}
+
+function save(context: StepContext, name: string, text: string): string {
+  const path = join(context.attemptDir, name);
+  writeFileSync(path, text);
+  return path;
+}
+
+function smallText(path: string): string | undefined {
+  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  if (size === 0) return "";
+  return size <= INLINE_BYTES ? withoutFinalNewlines(readFileSync(path, "utf8")) : undefined;
+}
+
+async function readData(path: string, schema: Schema): Promise<{ data?: unknown; fault?: string }> {
+  let data: unknown;
+  try {
+    data = JSON.parse(readLargeText(path, "stdout"));
+  } catch (thrown) {
+    return {
+      fault: thrown instanceof FlowError ? thrown.message : `Standard output is not JSON: ${messageOf(thrown)}`,
+    };
+  }
+  const faults = (await compileSchema(schema))(data);
+  return faults.length === 0 ? { data } : { fault: describeFaults(faults, "data") };
+}
