@@ -1,0 +1,49 @@
+import type { FromSchema } from "json-schema-to-ts";
+import type { Failure } from "../../engine/errors.ts";
+import { closed, whole } from "./schema.ts";
+
+/** What the review reads of an `agent.run` step, or of one element of a `for_each` over it. */
+export interface Call<Answer, Item = undefined> {
+  item: Item;
+  status: string;
+  error: Failure | null;
+  data: Answer | null;
+  model: string | null;
+  usage: Partial<Usage> | null;
+}
+
+export const callsInput = (description: string) =>
+  ({ type: "array", items: { type: "object" }, default: [], description }) as const;
+
+export const usageSchema = closed({
+  input_tokens: whole("Tokens read."),
+  output_tokens: whole("Tokens written."),
+  cost_usd: { type: ["number", "null"], description: "Null if a backend did not report its cost." },
+});
+export type Usage = FromSchema<typeof usageSchema>;
+
+export function totalUsage(spenders: { usage?: Partial<Usage> | null }[]): Usage {
+  const usages = spenders.flatMap(({ usage }) => usage ?? []);
+  const total = (key: keyof Usage) => usages.reduce((sum, usage) => sum + (usage[key] ?? 0), 0);
+  const costKnown = usages.every((usage) => typeof usage.cost_usd === "number");
+  return {
+    input_tokens: total("input_tokens"),
+    output_tokens: total("output_tokens"),
+    cost_usd: costKnown ? Number(total("cost_usd").toFixed(6)) : null,
+  };
+}
+
+export const stageSchema = closed({
+  calls: whole("Model calls, not counting retries."),
+  failed_calls: whole("Those that gave no answer."),
+  in: whole("Findings that entered the stage."),
+  out: whole("Findings that left it."),
+  usage: { ...usageSchema, description: "What its calls spent." },
+});
+export type Stage = FromSchema<typeof stageSchema>;
+
+export function stageOf(calls: Call<unknown, unknown>[], counts: { in: number; out: number }): Stage {
+  const made = calls.filter((call) => call.status !== "skipped");
+  const failed = made.filter((call) => call.status !== "passed");
+  return { calls: made.length, failed_calls: failed.length, ...counts, usage: totalUsage(made) };
+}

@@ -1,0 +1,49 @@
+import { realpath, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { defineStep } from "../../engine/step-type.ts";
+import { Git } from "../../tools/git/git.ts";
+import { inertCheckout } from "../../tools/git/inert-checkout.ts";
+import { changeInput, closed, optionalText, text } from "./schema.ts";
+import { readChange } from "./subject/change.ts";
+import { isInside } from "./subject/workspace.ts";
+
+/** What an agent CLI would obey or execute, at any depth. Some file systems ignore case. */
+const AGENT_CONFIGURATION =
+  /^(?:.*?\/)??(?:\.(?:claude|codex|agents|pi|opencode|gemini|cursor)|\.mcp\.json|\.cursorrules|opencode\.jsonc?|(?:CLAUDE|AGENTS|GEMINI)(?:\.local|\.override)?\.md)(?=\/|$)/is;
+
+export default defineStep({
+  name: "review.checkout",
+  description: "Gives reviewers a folder that holds the subject: the working tree, or a cleaned copy of a revision.",
+  input: closed({ change: changeInput }),
+  output: closed({
+    dir: text("Where the reviewers work. The same on resume."),
+    temporary: optionalText("`dir`, if it is a copy for review.discard to remove."),
+  }),
+
+  async run(input, context) {
+    const { root, tree, subject, files } = await readChange(input.change);
+    if (!tree || files.length === 0) return { dir: root, temporary: null };
+
+    const dir = join(await realpath(context.dir), "checkout");
+    await remove(dir);
+    try {
+      const entries = await inertCheckout(new Git(context.exec, root), {
+        tree,
+        head: subject.head ?? subject.base,
+        dir,
+      });
+      const configuration = entries.flatMap(({ path }) => AGENT_CONFIGURATION.exec(path)?.[0] ?? []);
+      for (const path of new Set(configuration)) await remove(join(dir, path));
+      for (const { path } of entries.filter((entry) => entry.isLink)) {
+        const target = await realpath(join(dir, path)).catch(() => null);
+        if (!target || !isInside(dir, target)) await remove(join(dir, path));
+      }
+    } catch (error) {
+      await remove(dir);
+      throw error;
+    }
+    return { dir, temporary: dir };
+  },
+});
+
+const remove = (path: string) => rm(path, { recursive: true, force: true });

@@ -1,0 +1,91 @@
+import { messageOf } from "../../engine/errors.ts";
+import { defineStep, type StepContext } from "../../engine/step-type.ts";
+import { oneLine } from "../../engine/text.ts";
+import { GitHub, GitHubError } from "../../tools/github/gh.ts";
+import { ownReviewTexts } from "../../tools/github/reviews.ts";
+import { formatPlace } from "./findings/finding.ts";
+import { applyDismissals, DISMISSED_FILE, knownFromDismissal, readDismissals } from "./rounds/dismissals.ts";
+import { followAnchor, followDiff } from "./rounds/follow.ts";
+import { type Known, knownSchema } from "./rounds/known.ts";
+import { postedFindings } from "./rounds/markers.ts";
+import { lastFinished, ROUND_VERSION, type Round, roundFile, roundFiles, writeRound } from "./rounds/store.ts";
+import { changeInput, closed, dirInput, flag, listOf, text, texts, whole } from "./schema.ts";
+import type { Change } from "./subject/change.ts";
+import { fingerprint, Workspace } from "./subject/workspace.ts";
+
+const DIGEST_LINES = 100;
+
+export default defineStep({
+  name: "review.history",
+  description: "Opens the task's next round, and follows the earlier rounds' findings to where their lines are now.",
+  input: closed(
+    { change: changeInput, dir: dirInput, posted: flag("Also recalls what was posted on the pull request.") },
+    ["posted"],
+  ),
+  output: closed({
+    round: whole("From 1."),
+    record: text("This round's record, which review.report completes."),
+    earlier: listOf("Earlier rounds' findings, and the dismissed ones.", knownSchema),
+    digest: texts("The same in a line each, for a prompt."),
+  }),
+
+  async run(input, context) {
+    const workspace = await Workspace.open(input);
+    const { task } = workspace.change;
+    const dismissals = await readDismissals(context.find(DISMISSED_FILE));
+
+    // When this step runs again, the round that it opened before is not an earlier one.
+    const key = fingerprint(context.dir);
+    const files = (await roundFiles(context.stateDir, task)).filter((file) => !file.endsWith(`-${key}.json`));
+    const last = await lastFinished(files);
+    const recorded = last?.finished
+      ? await followDiff(last.finished.known, last.finished.snapshot, workspace, context)
+      : [];
+
+    const known = new Map(recorded.map((finding) => [finding.id, finding]));
+    const posted = input.posted ? await recallPosted(workspace.change, context) : [];
+    for (const finding of [...posted, ...dismissals.map(knownFromDismissal)]) {
+      if (!known.has(finding.id)) known.set(finding.id, followAnchor(finding, workspace));
+    }
+    // One that only the file of dismissals knows of has nothing to reopen.
+    const isDismissed = (id: string) => dismissals.some((dismissal) => dismissal.id === id);
+    const remembered = [...known.values()].filter(({ id, sources }) => sources.length > 0 || isDismissed(id));
+    const earlier = applyDismissals(remembered, dismissals);
+
+    const round: Round = {
+      version: ROUND_VERSION,
+      task,
+      round: (last?.round ?? 0) + 1,
+      run: context.run.id,
+      started: new Date().toISOString(),
+      finished: null,
+    };
+    const record = roundFile(context.stateDir, round, key);
+    await writeRound(record, round);
+
+    const concernsSubject = ({ sources, file }: Known) => sources.length > 0 || workspace.diffOf(file);
+    return {
+      round: round.round,
+      record,
+      earlier,
+      digest: earlier.filter(concernsSubject).slice(0, DIGEST_LINES).map(digest),
+    };
+  },
+});
+
+async function recallPosted({ pullRequest }: Change, context: StepContext): Promise<Known[]> {
+  if (!pullRequest) return [];
+  try {
+    const github = new GitHub(context.exec, pullRequest.repository);
+    return postedFindings(await ownReviewTexts(github, pullRequest.number, context.env));
+  } catch (error) {
+    if (!(error instanceof GitHubError)) throw error;
+    context.warn(`Could not read what earlier rounds posted. ${messageOf(error)}`);
+    return [];
+  }
+}
+
+function digest(known: Known): string {
+  const why = known.outcome !== "open" && known.reason ? `: ${oneLine(known.reason, 200)}` : "";
+  return `${oneLine(formatPlace(known), 200)} ${oneLine(known.title, 200)} (${known.outcome}${why})`;
+}

@@ -1,0 +1,18 @@
+import { invalidInput } from "../../../engine/errors.ts";
+import type { StepContext } from "../../../engine/step-type.ts";
+import { suggest } from "../../../engine/text.ts";
+import { readText } from "../subject/read-text.ts";
+
+const LIMIT_KB = 100;
+const FRONT_MATTER = /^\s*---[ \t]*\n(?:.*?\n)??---[ \t]*(?:\n|$)/s;
+
+export async function loadLens(name: string, context: StepContext): Promise<{ name: string; text: string }> {
+  const known = context.list("lenses").flatMap((file) => (file.endsWith(".md") ? file.slice(0, -3) : []));
+  const path = known.includes(name) && context.find(`lenses/${name}.md`);
+  if (!path) throw invalidInput(`Unknown lens "${name}". ${suggest(name, known)}`);
+
+  const content = await readText(context.cwd, path, LIMIT_KB);
+  const text = content.replace(/\r\n?/g, "\n").replace(FRONT_MATTER, "").trim();
+  if (!text) throw invalidInput(`${path} does not say what to look for. Write that below its front matter.`);
+  return { name, text };
+}

@@ -1,0 +1,52 @@
+import { FlowError } from "../../../engine/errors.ts";
+import { INSTALL_COMMANDS } from "../../../tools/agents/installed.ts";
+import { formatModel, parseModel } from "../../../tools/agents/model.ts";
+import { distinct } from "../lists.ts";
+import type { Profile } from "../profile-schema.ts";
+
+/** A model and its fallbacks. */
+export type Models = string[];
+
+export interface Casting {
+  ofAgent(agent: Profile["agents"][number]): Models;
+  /** Null: the stage is left out. */
+  ofStage(stage: "synthesize" | "verify"): Models | null;
+}
+
+/** Decides who plays each part in a profile. With `adapt`, a backend that is missing gives way to one that is here. */
+export function castModels(profile: Profile, installed: string[], { adapt }: { adapt: boolean }): Casting {
+  const [preferred] = installed;
+  const isHere = (model: string) => installed.includes(parseModel(model).backend);
+  const agents = profile.agents.filter((agent) => agent.lenses);
+
+  const cast = (named: string | Models | undefined): Models => {
+    const models = [named ?? profile.model ?? preferred ?? "claude"].flat();
+    if (!adapt || !preferred || models.some(isHere)) return models;
+    // A model's name belongs to its backend. The profile's own choice for the one that is here comes first.
+    const own = [profile.model ?? []].flat().filter(isHere);
+    const effort = preferred in INSTALL_COMMANDS ? parseModel(models[0] ?? preferred).effort : undefined;
+    return own.length > 0 ? own : [formatModel({ backend: preferred, effort })];
+  };
+
+  const wanted = agents.flatMap((agent) => cast(agent.model));
+  if (wanted.length > 0 && !wanted.some(isHere)) throw noAgent(adapt ? Object.keys(INSTALL_COMMANDS) : wanted);
+
+  return {
+    ofAgent: (agent) => cast(agent.model),
+    ofStage(stage) {
+      const named = profile.stages?.[stage];
+      if (named === false || (named === undefined && !profile.model && agents.length === 0)) return null;
+      return cast(named === true || named === undefined ? (profile.model ?? agents[0]?.model) : named);
+    },
+  };
+}
+
+function noAgent(models: Models): FlowError {
+  const commands: Record<string, string> = INSTALL_COMMANDS;
+  const remedies = distinct(models.map((model) => parseModel(model).backend)).map(
+    (backend) => `  ${backend}: ${commands[backend] ?? "put the command that config.yaml gives it on the PATH"}`,
+  );
+  const lines = ["No agent for this review is installed. Install one:", ...remedies];
+  const message = [...lines, "Or run the checks that need no agent, with --profile static."].join("\n");
+  return new FlowError("not_installed", message, { permanent: true });
+}

@@ -1,0 +1,48 @@
+import type { FromSchema } from "json-schema-to-ts";
+import { usageSchema } from "../calls.ts";
+import { choice, closed, described, flag, listOf, optionalText, text, texts, whole } from "../schema.ts";
+
+const seat = {
+  name: text("Its name in the profile."),
+  kind: choice("A model, a command that prints SARIF, or a built-in check.", ["agent", "command", "check"]),
+  lenses: texts("What it was asked to look for."),
+  requested_model: optionalText("As the profile names it."),
+};
+
+export const rosterSchema = listOf("Every source that the profile names.", closed(seat));
+export type Seat = FromSchema<typeof rosterSchema>[number];
+
+export const sourcesSchema = described(
+  "Who was to review, and who did.",
+  closed({
+    expected: whole("The number of sources in the roster."),
+    reported: whole("How many of them answered."),
+    degraded: texts("Those that were left out, or failed on some or all of the subject."),
+    agents: listOf(
+      "Each source, in the roster's order.",
+      closed({
+        ...seat,
+        actual_model: optionalText("As it was served, if the backend tells."),
+        reported: flag("It answered, for one part of the subject at least."),
+        raised: whole("Its raw findings."),
+        usage: described("What it spent.", usageSchema),
+        error: {
+          ...closed({ code: text("Such as `rate_limited`."), message: text("The cause.") }),
+          type: ["object", "null"],
+          description: "Why it is degraded.",
+        },
+      }),
+    ),
+  }),
+);
+export type Sources = FromSchema<typeof sourcesSchema>;
+
+export const coverageSchema = listOf(
+  "The changed files that some source did not read.",
+  closed({
+    file: text("Its path."),
+    reason: choice("Why not.", ["excluded", "lock_file", "generated", "binary", "too_large", "source_failed"]),
+    sources: texts("The sources that did not."),
+  }),
+);
+export type Coverage = FromSchema<typeof coverageSchema>;

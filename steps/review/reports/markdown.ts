@@ -1,0 +1,77 @@
+import { oneLine } from "../../../engine/text.ts";
+import { inertInLog } from "../../../tools/github/actions.ts";
+import { markdownCode, markdownLine, markdownText } from "../../../tools/github/markdown.ts";
+import { type Finding, formatPlace } from "../findings/finding.ts";
+import type { Review } from "../result.ts";
+import { attendance, BRIEF_LISTS, caveats, conclusion, heading, provenance, scopeLine, sections } from "./summary.ts";
+
+/** GitHub drops a step summary of over 1 MiB. */
+const LIMIT_BYTES = 1_000_000;
+/** Escaping can make a text five times as long, and three of them must fit in one comment. */
+const LONGEST_TEXT = 3500;
+
+export function markdownReport(review: Review): string {
+  const blocks = [
+    ...markdownOpening(review),
+    ...sections(review).flatMap(([title, findings]) => [
+      `### ${markdownLine(title)}`,
+      ...findings.map(markdownFinding),
+    ]),
+    ...BRIEF_LISTS.filter(([list]) => review[list].length > 0).flatMap(([list, title]) => [
+      `### ${title}`,
+      review[list].map(markdownListItem).join("\n"),
+    ]),
+    ...(review.sources.expected > 0 ? ["### Sources", sourceList(review)] : []),
+  ];
+
+  let room = LIMIT_BYTES;
+  const fitting = blocks.filter((block) => {
+    room -= Buffer.byteLength(block) + 2;
+    return room >= 0;
+  });
+  if (room < 0) fitting.push("The report stops here, at its size limit. The JSON result has all of it.");
+  return inertInLog(`${fitting.join("\n\n")}\n`);
+}
+
+export function markdownOpening(review: Review): string[] {
+  const warnings = caveats(review).map((caveat) => `> - ${markdownLine(oneLine(caveat, 1000))}`);
+  return [
+    `## ${markdownLine(heading(review))}`,
+    `**${markdownLine(conclusion(review))}**`,
+    markdownLine(scopeLine(review)),
+    warnings.join("\n"),
+  ].filter(Boolean);
+}
+
+export function markdownFinding(finding: Finding): string {
+  const { kind, severity, title, body, fix, reason } = finding;
+  const labelled = (label: string, text: string | null) => text && `**${label}:**\n${markdownText(shortened(text))}`;
+  return [
+    `#### ${kind === "question" ? "Question" : severity[0]?.toUpperCase() + severity.slice(1)}: ${markdownLine(oneLine(title, 300))}`,
+    [placeOf(finding), markdownLine(provenance(finding))].filter(Boolean).join(" · "),
+    markdownText(shortened(body)),
+    labelled("Fix", fix),
+    labelled("Verifier", reason),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function markdownListItem(finding: Finding): string {
+  const why = finding.reason && `(${markdownLine(oneLine(finding.reason, 300))})`;
+  return ["-", placeOf(finding), markdownLine(oneLine(finding.title, 300)), why].filter(Boolean).join(" ");
+}
+
+function placeOf(finding: Finding): string {
+  return finding.file && markdownCode(oneLine(formatPlace(finding), 300));
+}
+
+function sourceList(review: Review): string {
+  return attendance(review)
+    .map(({ name, model, outcome }) => `- ${markdownLine(`${name} (${model}): ${outcome}`)}`)
+    .join("\n");
+}
+
+function shortened(text: string): string {
+  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}… (the JSON result has the rest)` : text;
+}

@@ -1,0 +1,124 @@
+// What every report says, as plain text. Each format escapes it in its own way.
+import { oneLine, plural } from "../../../engine/text.ts";
+import { type Finding, SEVERITIES } from "../findings/finding.ts";
+import { groupBy } from "../lists.ts";
+import type { Coverage } from "../panel/sources.ts";
+import type { Review } from "../result.ts";
+import { formOf } from "../subject/change.ts";
+
+const FILES_NAMED = 10;
+
+const NOT_READ: Record<Coverage[number]["reason"], string> = {
+  excluded: "Excluded",
+  lock_file: "Left out as lock files",
+  generated: "Left out as generated",
+  binary: "Not read, being binary",
+  too_large: "Not read by any agent, for a line too long for a prompt",
+  source_failed: "Missed by an agent that failed",
+};
+
+/** The lists that reports show in a line per finding. */
+export const BRIEF_LISTS = [
+  ["fixed", "Fixed since the last round"],
+  ["pre_existing", "Already so before the change"],
+  ["immaterial", "True, but immaterial"],
+  ["below_confidence", "Below the confidence asked for"],
+  ["rejected", "Rejected by a verifier"],
+  ["dismissed", "Dismissed"],
+] as const;
+
+export function heading({ subject, round }: Review): string {
+  return `${subject.kind === "issue" ? "Triage" : "Review"} of ${subject.name}${round > 1 ? `, round ${round}` : ""}`;
+}
+
+export function scopeLine({ subject, stats, task }: Review): string {
+  const commits = subject.base && subject.head && subject.base !== subject.head;
+  const isChange = formOf(subject) === "change";
+  return [
+    commits && `${subject.base?.slice(0, 7)}..${subject.head?.slice(0, 7)}`,
+    isChange && `${plural(stats.files, "file")}, +${stats.additions} -${stats.deletions}`,
+    `profile ${stats.profile}`,
+    `task ${task}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+export function conclusion({ subject, findings, fixed, stats, doubt, coverage }: Review): string {
+  if (stats.files === 0) {
+    return `Nothing to review: ${coverage.length > 0 ? "every changed file is left out" : `the ${formOf(subject)} is empty`}.`;
+  }
+  const andFixed = fixed.length > 0 ? ` ${fixed.length} fixed.` : "";
+  if (findings.length === 0) return doubt ? `Inconclusive. ${doubt}` : `No findings.${andFixed}`;
+  if (subject.kind === "issue") return `${plural(findings.length, "argument")} to weigh. The decision is yours.`;
+
+  const counts = SEVERITIES.flatMap((severity) => {
+    const count = findings.filter((finding) => finding.severity === severity).length;
+    return count > 0 ? `${count} ${severity}` : [];
+  });
+  const open = findings.filter((finding) => finding.state === "open").length;
+  const andOpen = open > 0 ? ` ${findings.length - open} new, ${open} still open.` : "";
+  return `${plural(findings.length, "finding")}: ${counts.join(", ")}.${andOpen}${andFixed}`;
+}
+
+/** Each degraded source, with its cause. */
+export function causes({ sources }: Review): string[] {
+  return sources.agents.flatMap(({ name, error }) =>
+    error ? `${name}: ${oneLine(error.message, 400)} (${error.code})` : [],
+  );
+}
+
+/** What a reader must know before trusting the findings, or the lack of them. */
+export function caveats(review: Review): string[] {
+  const { sources, stats, coverage, findings, doubt, subject } = review;
+  const { verify } = stats.stages;
+  const unread = [...groupBy(coverage, ({ reason }) => reason)].map(([reason, entries]) => {
+    const more = entries.length > FILES_NAMED ? ` and ${entries.length - FILES_NAMED} more` : "";
+    const named = entries.slice(0, FILES_NAMED).map(({ file }) => file);
+    return `${NOT_READ[reason]}: ${named.join(", ")}${more}.`;
+  });
+  return [
+    findings.length > 0 && doubt,
+    ...causes(review).map((cause) => `Degraded source ${cause}`),
+    sources.expected > 0 &&
+      sources.agents.every(({ kind }) => kind !== "agent") &&
+      `No model read the ${formOf(subject)}: only tools checked it.`,
+    stats.synthesis.method === "similarity" &&
+      `Synthesis failed, so duplicates were merged by text similarity: ${oneLine(stats.synthesis.error ?? "", 300)}`,
+    verify.failed_calls > 0 &&
+      `${verify.failed_calls} of ${plural(verify.calls, "verifier")} failed, leaving findings unverified.`,
+    ...unread,
+  ].filter((caveat) => typeof caveat === "string");
+}
+
+/** The findings under their headings. An issue's arguments go by lens, so that the two sides stand apart. */
+export function sections({ subject, findings, open_questions }: Review): [title: string, findings: Finding[]][] {
+  const main = subject.kind === "issue" ? [...groupBy(findings, ({ lenses }) => lenses[0] ?? "other")] : [];
+  const all: [string, Finding[]][] = [
+    ...main.map(([lens, argued]): [string, Finding[]] => [`Arguments: ${lens}`, argued]),
+    ["Findings", main.length > 0 ? [] : findings],
+    ["Open questions", open_questions],
+  ];
+  return all.filter(([, listed]) => listed.length > 0);
+}
+
+export function provenance({ id, kind, state, verdict, confidence, sources, members }: Finding): string {
+  return [
+    kind === "defect" && verdict,
+    `confidence ${confidence}`,
+    members.length > 0 ? sources.join(", ") : "not raised again",
+    state === "open" && "still open",
+    `id ${id}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** A source that raises nothing may be broken, so every one is shown. */
+export function attendance({ sources }: Review): { name: string; model: string; outcome: string }[] {
+  return sources.agents.map(({ name, kind, actual_model, requested_model, reported, raised, error }) => ({
+    name,
+    model: actual_model ?? requested_model ?? kind,
+    outcome: reported ? `raised ${raised || "nothing"}${error ? ", incomplete" : ""}` : `no report (${error?.code})`,
+  }));
+}

@@ -1,0 +1,100 @@
+import { randomBytes } from "node:crypto";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { invalidInput } from "../../engine/errors.ts";
+import { defineStep, type StepContext } from "../../engine/step-type.ts";
+import { plural } from "../../engine/text.ts";
+import { choice, closed, flag, listOf, text, texts, whole } from "./schema.ts";
+import { type Change, formOf, subjectSchema } from "./subject/change.ts";
+import { leaveOut } from "./subject/leave-out.ts";
+import { splitIntoParts } from "./subject/parts.ts";
+import { readText } from "./subject/read-text.ts";
+import { openRequest, resolveSubject } from "./subject/resolve.ts";
+
+const BACKGROUND_KB = 200;
+const DESCRIPTION_LENGTH = 20_000;
+const FILES_LISTED = 300;
+
+export default defineStep({
+  name: "review.scope",
+  description: "Finds and reads what is to be reviewed, and splits it into parts that fit a prompt.",
+  input: closed(
+    {
+      subject: text("A pull request, branch, range, commit, `staged`, `uncommitted`, patch, document or issue."),
+      base: text("What to compare with, in place of the subject's own base."),
+      exclude: texts("Globs to leave out. One that starts with `!` keeps files in."),
+      context: texts("Files for the reviewers to read with the subject."),
+      task: text("Names the series of rounds."),
+      post: flag("The review will be posted, so only a pull request will do."),
+    },
+    ["subject", "base", "exclude", "context", "task", "post"],
+  ),
+  output: closed({
+    subject: subjectSchema,
+    form: choice("How the subject is read.", ["change", "document", "issue"]),
+    task: text("The series of rounds that this review belongs to."),
+    change: text("A file that holds the whole subject, for the other review steps."),
+    description: text("What the author says about it: a pull request's text, or the commit messages."),
+    files: texts(`The first ${FILES_LISTED} files under review.`),
+    parts: listOf(
+      "The subject in pieces of about 200 KB.",
+      closed(
+        {
+          number: whole("From 1."),
+          text: text("A diff, or numbered lines."),
+          text_file: text("The file that holds the text."),
+        },
+        ["text"],
+      ),
+    ),
+    conventions: text("The project's conventions.md."),
+    context: listOf("The context files.", closed({ path: text("As given."), text: text("Its content.") })),
+    fence: text("A tag to put around untrusted text, which that text cannot have guessed."),
+  }),
+
+  async run(input, context) {
+    const background = await readBackground(input.context ?? [], context);
+    const request = await openRequest(context, input.base || undefined);
+    const resolved = await resolveSubject(input.subject?.trim() ?? "", request);
+    const { subject } = resolved;
+    if (input.post && !resolved.pullRequest) {
+      throw invalidInput(`--post needs a pull request, and the subject is ${subject.name}. Try --subject PR.`);
+    }
+
+    const { files, leftOut } = await leaveOut(resolved, input.exclude ?? [], request);
+    const parts = splitIntoParts(subject, files);
+    const task = input.task || resolved.task;
+    const change: Change = { ...resolved, task, files, leftOut, parts: parts.map((part) => part.files) };
+    context.emit(`${subject.name}: ${plural(files.length, "file")}`);
+
+    const save = async (name: string, content: string) => {
+      await writeFile(join(context.dir, name), content);
+      return join(context.dir, name);
+    };
+    return {
+      subject,
+      form: formOf(subject),
+      task,
+      change: await save("change.json", JSON.stringify(change)),
+      description: resolved.description.trim().slice(0, DESCRIPTION_LENGTH),
+      files: files.slice(0, FILES_LISTED).map((file) => file.path),
+      parts: await Promise.all(
+        parts.map(async (part, at) => ({ number: at + 1, text_file: await save(`part-${at + 1}.txt`, part.text) })),
+      ),
+      ...background,
+      fence: `untrusted-${randomBytes(6).toString("hex")}`,
+    };
+  },
+});
+
+/** Read now, from where flow was started: a subject that flow checks out never supplies them. */
+async function readBackground(paths: string[], context: StepContext) {
+  const read = async (path: string) =>
+    (await readText(context.cwd, path, BACKGROUND_KB)).replaceAll("\r\n", "\n").trim();
+  const files = await Promise.all(paths.map(async (path) => ({ path, text: await read(path) })));
+  if (Buffer.byteLength(files.map((file) => file.text).join("")) > BACKGROUND_KB * 1000) {
+    throw invalidInput(`The context files come to over ${BACKGROUND_KB} KB together. Leave some out.`);
+  }
+  const conventions = context.find("conventions.md");
+  return { conventions: conventions ? await read(conventions) : "", context: files };
+}

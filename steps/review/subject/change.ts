@@ -1,0 +1,70 @@
+import { readFile } from "node:fs/promises";
+import type { FromSchema } from "json-schema-to-ts";
+import type { FileDiff } from "../../../tools/git/patch.ts";
+import type { Address } from "../../../tools/github/threads.ts";
+import { choice, closed, described, optionalText, text } from "../schema.ts";
+
+export const subjectSchema = described(
+  "What is reviewed.",
+  closed({
+    kind: choice("`working_tree` is the default subject: this branch with its uncommitted files.", [
+      "working_tree",
+      "branch",
+      "range",
+      "commit",
+      "staged",
+      "uncommitted",
+      "pull_request",
+      "patch",
+      "document",
+      "issue",
+    ]),
+    name: text("As reports call it."),
+    base: optionalText("The commit that the change starts from."),
+    head: optionalText("The commit that it ends at. Uncommitted work lies on top of it."),
+    url: optionalText("Of a pull request or an issue."),
+  }),
+);
+export type Subject = FromSchema<typeof subjectSchema>;
+
+/** A subject, found and read. A document or an issue is one added file. */
+export interface Resolved {
+  subject: Subject;
+  /** The default name of its series of rounds. */
+  task: string;
+  /** The user's checkout. */
+  root: string;
+  /** The git tree that reviewers must see. Null: they read the user's checkout. */
+  tree: string | null;
+  files: FileDiff[];
+  /** What its author says about it. */
+  description: string;
+  pullRequest?: Address;
+}
+
+export interface LeftOut {
+  file: string;
+  reason: "excluded" | "lock_file" | "generated" | "binary";
+}
+
+/** What review.scope hands to the later steps, by file. `files` holds only those under review. */
+export interface Change extends Resolved {
+  leftOut: LeftOut[];
+  /** The paths in each part. A file that is in none has a line too long for a prompt. */
+  parts: string[][];
+}
+
+export async function readChange(file: string): Promise<Change> {
+  return JSON.parse(await readFile(file, "utf8"));
+}
+
+export function formOf({ kind }: Subject): "change" | "document" | "issue" {
+  return kind === "document" || kind === "issue" ? kind : "change";
+}
+
+export function asAddedFile(path: string, content: string): FileDiff[] {
+  if (!content.trim()) return [];
+  const lines = content.trimEnd().split(/\r\n?|\n/);
+  const hunk = { oldStart: 1, newStart: 1, heading: "", lines: lines.map((line) => `+${line}`) };
+  return [{ path, oldPath: path, status: "added", binary: false, header: [], hunks: [hunk] }];
+}

@@ -1,0 +1,53 @@
+import { oneLine, printable } from "../../engine/text.ts";
+
+/** Breaks a mention, a reference or a marker without showing. */
+const BREAK = "\u200b";
+const FENCED = /^ {0,3}```[^`\n]*\n([\s\S]*?)\n {0,3}``` *$/m;
+const CODE_OR_ADDRESS = /`([^`\n]+)`|\b((?:https?:\/\/|www\.)[^\s`]*[^\s`.,;:)])/;
+
+/**
+ * Someone else's text as GitHub Markdown that only shows it: no HTML, link, image, heading, mention or suggested
+ * change. Code stays code.
+ */
+export function markdownText(text: string): string {
+  return printable(text)
+    .split(FENCED)
+    .map((piece, at) => (at % 2 === 1 ? fenced(piece) : piece.split("\n").map(markdownLine).join("\n")).trim())
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** As `markdownText`, on one line. */
+export function markdownLine(text: string): string {
+  return oneLine(text)
+    .split(CODE_OR_ADDRESS)
+    .map((piece: string | undefined, at) => (at % 3 === 0 ? escaped(piece ?? "") : piece ? markdownCode(piece) : ""))
+    .map((piece, at) => (at > 0 && at % 3 === 0 && piece === "" ? BREAK : piece)) // Two spans must not touch.
+    .join("")
+    .replace(/\u200b$/, "");
+}
+
+export function markdownCode(text: string): string {
+  return `\`${unmarked(oneLine(text)).replaceAll("`", "'") || " "}\``;
+}
+
+function fenced(code: string): string {
+  const fence = "`".repeat((code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+  return `${fence}\n${unmarked(code)}\n${fence}`;
+}
+
+/** Programs read hidden comments from the source of a page, where code is no shelter. */
+function unmarked(code: string): string {
+  return code.replaceAll("<!--", `<${BREAK}!--`);
+}
+
+function escaped(text: string): string {
+  return text
+    .replace(/[\\*[\]~|$]|(?<![a-z\d])_|_(?![a-z\d])|^[=-](?! )/gi, "\\$&")
+    .replace(/[@#](?=\w)|\bGH-(?=\d)|:(?=\/\/)|www(?=\.)/gi, `$&${BREAK}`)
+    .replace(/(?<=^|[-+.)] )#/g, "\\#")
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;")
+    .replaceAll("`", "&#96;");
+}

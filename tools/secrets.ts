@@ -1,0 +1,68 @@
+import { extname } from "node:path";
+import { isMap, mapValues } from "../engine/json.ts";
+
+const MASK = "[masked]";
+const SECRET_VARIABLE = /TOKEN|SECRET|PASSWORD|(^|_)KEY$/;
+const SHORTEST_SECRET = 12;
+
+export interface Secret {
+  /** The scanner's name for it, such as `GITHUB_TOKEN`. */
+  kind: string;
+  /** Counted from 1. */
+  line: number;
+  endLine: number;
+  /** The pieces of text that must not be shown. */
+  pieces: string[];
+}
+
+/**
+ * Scans text with secretlint. Its profiler makes each call slower than the last, so join many texts into one.
+ * A few rules look only at files of a certain name.
+ */
+export async function findSecrets(content: string, filePath = "text.txt"): Promise<Secret[]> {
+  const [{ lintSource }, { rules }] = await Promise.all([
+    import("@secretlint/core"),
+    import("@secretlint/secretlint-rule-preset-recommend"),
+  ]);
+  const config = {
+    rules: rules
+      // The text that is scanned does not get to switch the scanner off.
+      .filter((rule) => !rule.meta.id.endsWith("filter-comments"))
+      .map((rule) => ({
+        id: rule.meta.id,
+        rule,
+        options: { enableIDScanRule: true },
+        allowMessageIds: ["AWSAccountID"],
+      })),
+  };
+  const source = { content, filePath, ext: extname(filePath), contentType: "text" } as const;
+  const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
+
+  return messages.map(({ messageId, loc, range, data }) => {
+    // Some rules report a range that covers only part of the secret, which their data holds whole.
+    const reported = Object.values(data ?? {}).filter((value): value is string => typeof value === "string");
+    const pieces = [...reported, content.slice(...range)].flatMap((text) => text.split("\n"));
+    return { kind: messageId, line: loc.start.line, endLine: loc.end.line, pieces };
+  });
+}
+
+/** A copy of a JSON value without what the scanner finds in it, and without the secrets that `env` holds. */
+export async function maskSecrets<Value>(value: Value, env: Record<string, string>): Promise<Value> {
+  const texts = new Set<string>();
+  mapStrings(value, (text) => texts.add(text) && text);
+  if (texts.size === 0) return value;
+
+  const found = (await findSecrets([...texts].join("\n\n"))).flatMap((secret) => secret.pieces);
+  const held = Object.entries(env).flatMap(([name, text]) => (SECRET_VARIABLE.test(name) ? [text] : []));
+  const secrets = [...new Set([...found, ...held])].filter((text) => text.length >= SHORTEST_SECRET);
+  secrets.sort((a, b) => b.length - a.length);
+  return mapStrings(value, (text) =>
+    secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text),
+  ) as Value;
+}
+
+function mapStrings(value: unknown, to: (text: string) => string): unknown {
+  if (typeof value === "string") return to(value);
+  if (Array.isArray(value)) return value.map((element) => mapStrings(element, to));
+  return isMap(value) ? mapValues(value, (field) => mapStrings(field, to)) : value;
+}

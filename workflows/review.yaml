@@ -1,0 +1,212 @@
+name: review
+description: Review a change, a document or an issue with a panel of agents.
+
+# A model judges, code counts. Every model call is an agent.run below. The review.* steps around them give
+# findings their ids and sources and do the arithmetic, so that no answer can make a finding vanish.
+
+inputs:
+  subject:
+    required: false
+    description: >-
+      PR, a pull request's number or URL, a branch, a range, a commit, staged, uncommitted, a patch, a document
+      or issue:45. By default, this branch with its uncommitted files.
+  base: { required: false, description: "What to compare with, in place of the default branch." }
+  profile: { default: auto, description: Who reviews. auto suits the subject and the agents that are installed. }
+  lenses: { type: array, items: { type: string }, default: [], description: Review with one agent and these lenses. }
+  goal: { required: false, description: What the change is meant to do. }
+  context: { type: array, items: { type: string }, default: [], description: Files to read with the subject. }
+  exclude: { type: array, items: { type: string }, default: [], description: Globs to leave out. }
+  fail_on:
+    { enum: [minor, major, critical, never], default: minor, description: The least severity that fails the run. }
+  min_confidence: { type: integer, minimum: 0, maximum: 100, default: 0, description: Set aside findings below this. }
+  allow_commands: { type: boolean, default: false, description: Let the profile's commands run a pull request's code. }
+  task: { required: false, description: "Names the series of rounds. By default, after the subject." }
+  post: { type: boolean, default: false, description: Post one review on the pull request. }
+
+# Whatever reads the subject works in its checkout, gets no forge token, and may fail without ending the review.
+x-reviewer: &reviewer
+  cwd: "{{steps.checkout.dir}}"
+  continue_on_error: true
+  env:
+    GH_TOKEN: null
+    GH_ENTERPRISE_TOKEN: null
+    GITHUB_TOKEN: null
+    GITHUB_ENTERPRISE_TOKEN: null
+    ACTIONS_RUNTIME_TOKEN: null
+    ACTIONS_ID_TOKEN_REQUEST_TOKEN: null
+    GITLAB_TOKEN: null
+    GL_TOKEN: null
+    CI_JOB_TOKEN: null
+    CI_REGISTRY_PASSWORD: null
+    CI_DEPENDENCY_PROXY_PASSWORD: null
+    CI_REPOSITORY_URL: null
+
+x-subject: &subject
+  change: "{{steps.scope.change}}"
+  dir: "{{steps.checkout.dir}}"
+
+steps:
+  # Scope: what is reviewed, by whom, where, and what earlier rounds found.
+
+  - id: scope
+    uses: review.scope
+    with:
+      subject: "{{inputs.subject}}"
+      base: "{{inputs.base}}"
+      exclude: "{{inputs.exclude}}"
+      context: "{{inputs.context}}"
+      task: "{{inputs.task}}"
+      post: "{{inputs.post}}"
+
+  - id: roster
+    uses: review.roster
+    with:
+      change: "{{steps.scope.change}}"
+      profile: "{{inputs.profile}}"
+      lenses: "{{inputs.lenses}}"
+      allow_commands: "{{inputs.allow_commands}}"
+
+  - id: checkout
+    uses: review.checkout
+    reuse: false
+    with:
+      change: "{{steps.scope.change}}"
+
+  - id: history
+    uses: review.history
+    with:
+      <<: *subject
+      posted: "{{inputs.post}}"
+
+  # Find: the agents and the tools, all at once, each blind to the others.
+
+  - id: find
+    <<: *reviewer
+    name: "find: {{finder.label}}"
+    for_each: steps.roster.finders
+    as: finder
+    timeout: 20m
+    retry: { max: 1, delay: 2s }
+    uses: agent.run
+    with:
+      model: "{{finder.model}}"
+      prompt: "{{> prompts/review/find.md}}"
+      schema: "{{steps.roster.schema}}"
+
+  - id: check
+    <<: *reviewer
+    name: "check: {{tool.name}}"
+    needs: history
+    for_each: steps.roster.tools
+    as: tool
+    uses: review.check
+    with:
+      <<: *subject
+      check: "{{tool.check}}"
+      command: "{{tool.command}}"
+
+  - id: collect
+    uses: review.collect
+    with:
+      <<: *subject
+      roster: "{{steps.roster.sources}}"
+      finders: "{{steps.find.items}}"
+      tools: "{{steps.check.items}}"
+      earlier: "{{steps.history.earlier}}"
+
+  # Synthesize: a model says which neighbouring findings are one problem, and code merges them.
+
+  - id: synthesize
+    <<: *reviewer
+    if: size(steps.collect.candidates) > 0 && steps.roster.synthesizer != null
+    uses: agent.run
+    with:
+      model: "{{steps.roster.synthesizer}}"
+      prompt: "{{> prompts/review/synthesize.md}}"
+      schema: "{{steps.collect.schema}}"
+
+  - id: merge
+    uses: review.merge
+    with:
+      <<: *subject
+      findings: "{{steps.collect.findings}}"
+      sources: "{{steps.collect.sources}}"
+      earlier: "{{steps.history.earlier}}"
+      synthesis: "{{steps.synthesize}}"
+
+  # Verify: fresh eyes check each finding against the code, a few at a time.
+
+  - id: verify
+    <<: *reviewer
+    name: "verify: {{group.label}}"
+    for_each: steps.merge.groups
+    as: group
+    if: steps.roster.verifier != null
+    uses: agent.run
+    with:
+      model: "{{steps.roster.verifier}}"
+      prompt: "{{> prompts/review/verify.md}}"
+      schema: "{{steps.merge.schema}}"
+
+  # Report.
+
+  - id: report
+    uses: review.report
+    with:
+      <<: *subject
+      profile: "{{steps.roster.profile}}"
+      record: "{{steps.history.record}}"
+      earlier: "{{steps.history.earlier}}"
+      collected: "{{steps.collect}}"
+      merged: "{{steps.merge}}"
+      verifiers: "{{steps.verify.items}}"
+      min_confidence: "{{inputs.min_confidence}}"
+      fail_on: "{{inputs.fail_on}}"
+
+  - id: post
+    if: inputs.post
+    uses: review.post
+    with:
+      change: "{{steps.scope.change}}"
+      record: "{{steps.history.record}}"
+
+  # Gate: findings exit 1. Finding nothing exits 0 only if enough reviewers read all of it, and otherwise 2.
+
+  - id: gate
+    assert: steps.report.blocked == null
+    message: "{{steps.report.blocked}}"
+
+  - id: quorum
+    assert: steps.report.inconclusive == null
+    code: review_inconclusive
+    message: "{{steps.report.inconclusive}}"
+
+finally:
+  - id: discard
+    uses: review.discard
+    with:
+      checkout: "{{steps.checkout.temporary}}"
+
+outputs:
+  subject: steps.scope.subject
+  task: steps.scope.task
+  round: steps.history.round
+  complete: steps.report.complete
+  findings: steps.report.findings
+  open_questions: steps.report.open_questions
+  fixed: steps.report.fixed
+  pre_existing: steps.report.pre_existing
+  immaterial: steps.report.immaterial
+  rejected: steps.report.rejected
+  below_confidence: steps.report.below_confidence
+  dismissed: steps.report.dismissed
+  sources: steps.report.sources
+  coverage: steps.report.coverage
+  stats: steps.report.stats
+  posted: steps.post.url
+
+reports:
+  text: "{{steps.report.text}}"
+  markdown: "{{steps.report.markdown}}"
+  sarif: "{{steps.report.sarif}}"
+  github: "{{steps.report.github}}"
