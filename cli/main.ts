@@ -2,9 +2,12 @@
 import { Command, CommanderError } from "commander";
 import { FlowError } from "../engine/errors.ts";
 import manifest from "../package.json" with { type: "json" };
+import { addAgentCommands } from "./commands/agents.ts";
 import { addAuthoringCommands } from "./commands/authoring.ts";
+import { addLiveCommands } from "./commands/live.ts";
 import { addRecordCommands } from "./commands/record.ts";
 import { addRunningCommands } from "./commands/running.ts";
+import { addUpkeepCommands } from "./commands/upkeep.ts";
 import { tell } from "./output/streams.ts";
 
 const program = new Command("flow")
@@ -15,7 +18,10 @@ const program = new Command("flow")
   .exitOverride();
 addRunningCommands(program);
 addRecordCommands(program);
+addUpkeepCommands(program);
 addAuthoringCommands(program);
+addAgentCommands(program);
+addLiveCommands(program);
 
 // A closed pipe or terminal must not end a run that is still cleaning up.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});

@@ -1,9 +1,14 @@
 import type { Place } from "./diagnostics.ts";
 import { type Fields, isMap, type Pointer, type Schema } from "./json.ts";
 import type { Sources } from "./sources.ts";
-import type { Config } from "./step-type.ts";
 import { copyEntry } from "./yaml/as-typed.ts";
 import { loadYaml } from "./yaml/load.ts";
+
+export interface Config {
+  inputs: Record<string, Fields>;
+  project: Fields;
+  backends: Record<string, { command: string[] }>;
+}
 
 export const configSchema: Schema = {
   title: "flow config",

@@ -1,4 +1,5 @@
 import type { FromSchema, JSONSchema } from "json-schema-to-ts";
+import type { Config } from "./config.ts";
 import type { Duration } from "./duration.ts";
 import type { Fields, Schema } from "./json.ts";
 import type { Exec } from "./process/exec.ts";
@@ -80,12 +81,6 @@ export interface Spending {
 export interface Budget {
   usd?: number;
   tokens?: number;
-}
-
-export interface Config {
-  inputs: Record<string, Fields>;
-  project: Fields;
-  backends: Record<string, { command: string[] }>;
 }
 
 /** Step types by name, each loaded only when a workflow names it. */

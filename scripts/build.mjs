@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import standaloneCode from "ajv/dist/standalone/index.js";
 import { build } from "esbuild";
 import { createJiti } from "jiti";
+import { buildPage } from "./build-page.mjs";
 
 const source = createJiti(resolve("index.ts"), { fsCache: false });
 const { createCompiler } = await source.import("./engine/schema/compiler.ts");
@@ -49,4 +50,5 @@ await build({
   plugins: [precompiledValidators],
   logLevel: "warning",
 });
+await buildPage();
 chmodSync("dist/flow.js", 0o755);

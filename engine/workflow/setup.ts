@@ -1,6 +1,6 @@
-import type { Setting } from "../config.ts";
+import type { Config, Setting } from "../config.ts";
 import type { Sources } from "../sources.ts";
-import type { Config, StepCatalog, StepType } from "../step-type.ts";
+import type { StepCatalog, StepType } from "../step-type.ts";
 
 /** Everything outside a workflow file that loading it depends on. */
 export interface Setup {

@@ -1,7 +1,8 @@
+import type { Config } from "../../engine/config.ts";
 import type { Duration } from "../../engine/duration.ts";
 import { invalidInput } from "../../engine/errors.ts";
 import type { Schema } from "../../engine/json.ts";
-import type { Config, StepContext } from "../../engine/step-type.ts";
+import type { StepContext } from "../../engine/step-type.ts";
 import type { Access, Backend } from "../../tools/agents/backend.ts";
 import { findBackend } from "../../tools/agents/find-backend.ts";
 import { type Model, parseModel } from "../../tools/agents/model.ts";

@@ -1,5 +1,5 @@
+import type { Config } from "../../engine/config.ts";
 import { invalidInput } from "../../engine/errors.ts";
-import type { Config } from "../../engine/step-type.ts";
 import { suggest } from "../../engine/text.ts";
 import type { Backend } from "./backend.ts";
 import { claude } from "./claude/command.ts";

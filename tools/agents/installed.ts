@@ -1,5 +1,5 @@
 import which from "which";
-import type { Config } from "../../engine/step-type.ts";
+import type { Config } from "../../engine/config.ts";
 import { BUILT_IN_BACKENDS, type BuiltInBackend } from "./model.ts";
 
 export const INSTALL_COMMANDS: Record<BuiltInBackend, string> = {
