@@ -1,11 +1,50 @@
-import type { Command } from "commander";
+import { Argument, type Command, Option } from "commander";
 import { configFromFlag, jsonFlag } from "../flags.ts";
 import { declare } from "./declare.ts";
 
 export function addAuthoringCommands(program: Command): void {
   program.commandsGroup("Writing workflows:");
+  declare(program, "list", "list workflows, profiles, lenses and step types, or show one", [
+    jsonFlag(),
+    configFromFlag(),
+  ])
+    .addArgument(new Argument("[kind]").choices(["workflows", "profiles", "lenses", "steps"]))
+    .argument("[name]")
+    .action(async (kind, name, flags) => (await import("./list.ts")).list(kind, name, flags));
+
+  declare(program, "new <name>", "start a workflow from a commented example", [jsonFlag()]).action(
+    async (name, flags) => (await import("./new.ts")).newWorkflow(name, flags),
+  );
+
+  declare(program, "eject <name>", "copy a shipped workflow, profile, lens or prompt into .flow/", [jsonFlag()]).action(
+    async (name, flags) => (await import("./eject.ts")).eject(name, flags),
+  );
+
   declare(program, "check [workflows...]", "find mistakes without running anything", [
     jsonFlag(),
     configFromFlag(),
   ]).action(async (workflows, flags) => (await import("./check.ts")).check(workflows, flags));
+
+  declare(program, "test [files...]", "run *.test.yaml files, with mocks for the steps that have effects", [
+    new Option("--from-run [run]", "print a test made from a recorded run"),
+    jsonFlag(),
+  ]).action(async (files, flags) => (await import("./test.ts")).test(files, flags));
+
+  declare(program, "graph <workflow>", "print a workflow's graph, as Mermaid", [jsonFlag(), configFromFlag()]).action(
+    async (workflow, flags) => (await import("./graph.ts")).graph(workflow, flags),
+  );
+
+  program.commandsGroup("Setting up:");
+  declare(program, "init [inputs...]", "set up .flow/ for this project: flow run init")
+    .allowUnknownOption()
+    .helpOption(false)
+    .action(async (words) => (await import("./init.ts")).init(words));
+
+  declare(program, "config", "show every setting, with the layer it came from", [jsonFlag(), configFromFlag()]).action(
+    async (flags) => (await import("./config.ts")).config(flags),
+  );
+
+  declare(program, "doctor", "check the programs that flow drives", [jsonFlag()]).action(async (flags) =>
+    (await import("./doctor.ts")).doctor(flags),
+  );
 }

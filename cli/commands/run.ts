@@ -29,7 +29,7 @@ export async function run(reference: string | undefined, words: string[], before
     checkFormats(flags, Object.keys(workflow.reports));
     const inputs = { ...(await readInputs(flags.inputs, workflow)), ...parsed.inputs };
 
-    if (flags.dryRun) await (await import("./dry-run.ts")).dryRun(loaded, inputs, flags);
+    if (flags.dryRun) await (await import("./dry-run.ts")).printDryRun(loaded, inputs, flags);
     else if (flags.detach) await runDetached(loaded, inputs, flags);
     else
       await attend(

@@ -21,10 +21,10 @@ export function toJsonText(value: unknown, indent = 2): string {
   );
 }
 
-/** Aligned columns. On a terminal, the last one is cut to fit. */
-export function printTable(rows: string[][]): void {
+/** Aligned columns. On a terminal, the last one is cut to fit, unless every word of it matters. */
+export function printTable(rows: string[][], { cut = true } = {}): void {
   const cells = rows.map((row) => row.map((cell) => oneLine(cell)));
-  const widths = (cells[0] ?? []).map((_, column) =>
+  const widths = (cells.at(-1) ?? []).map((_, column) =>
     cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
   );
   const lines = cells.map((row) =>
@@ -33,7 +33,7 @@ export function printTable(rows: string[][]): void {
       .join("  ")
       .trimEnd(),
   );
-  const width = process.stdout.columns || Number.POSITIVE_INFINITY;
+  const width = (cut && process.stdout.columns) || Number.POSITIVE_INFINITY;
   print(lines.map((line) => (line.length > width ? `${line.slice(0, width - 1)}…` : line)).join("\n"));
 }
 

@@ -53,7 +53,11 @@ export function notACondition(type: Type): string {
 /** The value of `run`. Gives a Command. */
 export async function compileCommand(run: string | string[], place: Place, compiling: Compiling): Promise<Expression> {
   if (!hasTemplate(run)) {
-    return Data.compile(Array.isArray(run) ? { argv: run } : { script: run, variables: {} }, place, compiling);
+    return Data.compile(
+      Array.isArray(run) ? { argv: run } : { script: run, variables: {}, shown: run },
+      place,
+      compiling,
+    );
   }
   const { Template } = await import("./template/template.ts");
   if (typeof run === "string") {

@@ -1,4 +1,5 @@
 import { errnoOf, type Failure, FlowError, messageOf } from "../errors.ts";
+import { Unknown } from "../expression/unknown.ts";
 import { digest } from "../hash.ts";
 import type { Fields } from "../json.ts";
 import { storageFailure } from "../record/recorder.ts";
@@ -16,6 +17,8 @@ export interface Ending {
   fatal?: boolean;
   /** The path of the innermost step that caused it. */
   cause?: string;
+  /** A dry run only supposes that it passed, so expressions cannot know its status. */
+  isSupposed?: boolean;
 }
 
 /** An ending, with what later steps need to decide whether their own still stand. */
@@ -82,7 +85,8 @@ export function combine(parts: Outcome[], fields: Fields, basis: string): Outcom
   );
   // With nothing worse beside it, a part can only have been held back by a cancellation.
   const { status, error, permanent, fatal, cause } = worst.status === "pending" ? stopped(cancellation()) : worst;
-  return { status, error, permanent, fatal, cause, fields, version, latest };
+  const isSupposed = parts.some((part) => part.isSupposed);
+  return { status, error, permanent, fatal, cause, isSupposed, fields, version, latest };
 }
 
 /** Waiting outranks a failure, because a whole that has started runs to its end. */
@@ -91,6 +95,7 @@ function severity({ status, fatal }: Ending): number {
 }
 
 /** What expressions see of a step. Any of `fieldNames` that it did not produce is null. */
-export function toRecord({ status, error, fields }: Ending, fieldNames: readonly string[]): Fields {
-  return merge(Object.fromEntries(fieldNames.map((name) => [name, null])), fields, { status, error });
+export function toRecord({ status, error, fields, isSupposed }: Ending, fieldNames: readonly string[]): Fields {
+  const verdict = isSupposed ? { status: new Unknown(), error: new Unknown() } : { status, error };
+  return merge(Object.fromEntries(fieldNames.map((name) => [name, null])), fields, verdict);
 }

@@ -2,7 +2,7 @@ import { FlowError } from "../errors.ts";
 import { digest } from "../hash.ts";
 import { LIMITS } from "../limits.ts";
 import { INNERMOST } from "../record/events.ts";
-import type { Step, StepSettings } from "../workflow/model.ts";
+import { bodyOf, type Step, type StepSettings } from "../workflow/model.ts";
 import { runAttempts } from "./attempts.ts";
 import { runFanOut } from "./fan-out.ts";
 import { comparable } from "./fields.ts";
@@ -51,9 +51,7 @@ export async function runElement(step: Step, frame: Frame): Promise<Outcome> {
 /** The step itself, or one round of its `repeat`. */
 export function runOnce(step: Step, frame: Frame): Promise<Outcome> {
   const kind = kindOf(step);
-  const { action } = step;
-  const body = action.kind === "group" ? action.body : action.kind === "workflow" && action.workflow.body;
-  if (!body || body.steps.length === 0) countStepRuns(frame, 1);
+  if (!bodyOf(step)?.steps.length) countStepRuns(frame, 1);
   if (INNERMOST.includes(kind)) return runInnermost(step, frame);
   return reportStep(step, kind, frame, () => runAttempts(step, frame));
 }

@@ -37,6 +37,20 @@ export interface Block {
   finally: Step[];
 }
 
+/** The steps inside a group or a sub-workflow. */
+export function bodyOf({ action }: Step): Block | undefined {
+  if (action.kind === "workflow") return action.workflow.body;
+  return action.kind === "group" ? action.body : undefined;
+}
+
+/** A block's steps, each with its part of a path. */
+export function labelled(block: Block): [label: string, step: Step][] {
+  return [...block.steps, ...block.finally].map((step) => [
+    step.position < block.steps.length ? step.label : `finally.${step.label}`,
+    step,
+  ]);
+}
+
 export interface Step {
   id: string | undefined;
   /** Its part of a path: the id, or `#3`. */
@@ -47,6 +61,8 @@ export interface Step {
   name: Expression | undefined;
   /** Its action in a few words, for a step with no name and no id. */
   summary: string;
+  /** When and how often it runs, as written: `if inputs.post`. For graphs and dry runs. */
+  conditions: string[];
   action: Action;
   /** As written. Undefined means the sibling above. */
   needs: string[] | undefined;

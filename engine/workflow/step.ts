@@ -7,8 +7,8 @@ import { digest } from "../hash.ts";
 import { type Fields, isMap } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import { describeValue } from "../schema/faults.ts";
-import { oneLine } from "../text.ts";
 import { readAction } from "./action.ts";
+import { describeConditions, summarise } from "./describe.ts";
 import type { AttemptSettings, Block, LoopSettings, Step, StepSettings } from "./model.ts";
 import { Settings } from "./settings.ts";
 import { validKeys } from "./valid-keys.ts";
@@ -118,6 +118,7 @@ async function readStep(
     place,
     name: written.name === undefined ? undefined : await Data.compile(written.name, below(place, "name"), reading),
     summary: summarise(written),
+    conditions: describeConditions(written),
     action: await readAction(written, place, { reading, compiling, depth, isWhole }),
     needs: written.needs === undefined ? undefined : [written.needs].flat(),
     if: written.if === undefined ? undefined : await compileCondition(written.if, below(place, "if"), reading),
@@ -148,9 +149,4 @@ async function readStep(
     reads: [],
     fieldNames: [],
   };
-}
-
-function summarise({ run, uses, workflow, approval, assert, set }: WrittenStep): string {
-  const computing = assert === undefined ? set && `set ${Object.keys(set).join(", ")}` : `assert ${assert}`;
-  return oneLine([run ?? uses ?? workflow ?? approval ?? computing ?? ""].flat().join(" ").slice(0, 200), 60);
 }

@@ -1,2 +1,9 @@
-/** What a `run` step executes. */
-export type Command = { script: string; variables: Record<string, string> } | { argv: string[] };
+/** What a `run` key comes to, once its values are known. */
+export type Command =
+  | { argv: string[] }
+  | {
+      script: string;
+      variables: Record<string, string>;
+      /** With its values in place: for people to read, never for a shell. */
+      shown: string;
+    };

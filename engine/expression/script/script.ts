@@ -56,7 +56,7 @@ export class Script implements Expression {
     const script = pieces.map((piece) =>
       typeof piece === "string" ? piece : quote(piece.value, piece.from, contexts.next().value, variable),
     );
-    return { script: script.join(""), variables };
+    return { script: script.join(""), variables, shown };
   }
 }
 

@@ -2,7 +2,7 @@ import { below, type Report } from "../../diagnostics.ts";
 import type { TypeScope } from "../../expression/expression.ts";
 import { suggest } from "../../text.ts";
 import { ANY, type Type } from "../../types/type.ts";
-import type { Block, Step } from "../model.ts";
+import { type Block, bodyOf, type Step } from "../model.ts";
 import { ENDED_RUN } from "./built-in-types.ts";
 import { reportCycles } from "./cycles.ts";
 import { checkStep } from "./step.ts";
@@ -86,9 +86,9 @@ function routeTo(id: string, steps: Step[]): string | undefined {
 
 function reportApprovals(cleanUp: Step[], report: Report): void {
   const searched = new Set<Block>();
-  const asks = ({ action }: Step): boolean => {
-    const body = action.kind === "group" ? action.body : action.kind === "workflow" && action.workflow.body;
-    if (!body || searched.has(body)) return action.kind === "approval";
+  const asks = (step: Step): boolean => {
+    const body = bodyOf(step);
+    if (!body || searched.has(body)) return step.action.kind === "approval";
     searched.add(body);
     return body.steps.some(asks);
   };

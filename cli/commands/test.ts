@@ -1,0 +1,83 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { stringify } from "yaml";
+import { displayPath } from "../../engine/diagnostics.ts";
+import { FlowError, invalidInput } from "../../engine/errors.ts";
+import { oneLine, plural } from "../../engine/text.ts";
+import { openProject, type Project } from "../../library/project.ts";
+import { findRun, latestRun } from "../../library/runs.ts";
+import { testFromRun } from "../../library/testing/from-run.ts";
+import { runCase } from "../../library/testing/run-case.ts";
+import { loadSuite } from "../../library/testing/suite.ts";
+import { inert, print, printJson } from "../output/streams.ts";
+
+interface CaseResult {
+  file: string;
+  /** Null for a file that could not be loaded. */
+  name: string | null;
+  status: "passed" | "failed" | "error";
+  problems: string[];
+}
+
+export async function test(given: string[], flags: { fromRun?: string | true; json?: boolean }): Promise<void> {
+  const project = await openProject();
+  if (flags.fromRun) {
+    const made = testFromRun(
+      flags.fromRun === true ? latestRun(project) : findRun(project, flags.fromRun),
+      project.cwd,
+    );
+    return flags.json ? printJson(made) : print(stringify(made, { lineWidth: 0, aliasDuplicateObjects: false }));
+  }
+
+  const cases: CaseResult[] = [];
+  for (const path of findTests(given, project)) {
+    if (!flags.json) print(inert(displayPath(path)));
+    for await (const result of runFile(path, project)) {
+      cases.push(result);
+      if (!flags.json) print(describe(result));
+    }
+  }
+  const count = (wanted: CaseResult["status"]): number => cases.filter(({ status }) => status === wanted).length;
+  const status = count("error") > 0 ? "error" : count("failed") > 0 ? "failed" : "passed";
+  const invalid = status === "error" ? `, ${plural(count("error"), "invalid file")}` : "";
+  if (flags.json) printJson({ status, cases });
+  else print(`\n${plural(count("passed"), "case")} passed, ${count("failed")} failed${invalid}.`);
+  process.exitCode = { passed: 0, failed: 1, error: 2 }[status];
+}
+
+function findTests(given: string[], project: Project): string[] {
+  const inFolder = (folder: string, recursive: boolean): string[] =>
+    (existsSync(folder) ? readdirSync(folder, { recursive, encoding: "utf8" }) : [])
+      .filter((name) => /\.test\.ya?ml$/.test(name))
+      .sort()
+      .map((name) => resolve(folder, name));
+  const files =
+    given.length === 0
+      ? [...inFolder(join(project.dir, ".flow"), true), ...inFolder(project.cwd, false)]
+      : given.flatMap((path) =>
+          statSync(path, { throwIfNoEntry: false })?.isDirectory() ? inFolder(path, true) : resolve(path),
+        );
+  if (files.length > 0) return [...new Set(files)];
+  throw invalidInput(
+    `There is no *.test.yaml in ${given.join(", ") || ".flow/ or here"}. flow test --from-run makes one.`,
+  );
+}
+
+async function* runFile(path: string, project: Project): AsyncGenerator<CaseResult> {
+  const file = displayPath(path);
+  try {
+    const { loaded, cases } = await loadSuite(path, project);
+    for (const testCase of cases) {
+      const problems = await runCase(loaded, testCase);
+      yield { file, name: testCase.name, status: problems.length > 0 ? "failed" : "passed", problems };
+    }
+  } catch (thrown) {
+    if (!(thrown instanceof FlowError) || thrown.code === "cancelled") throw thrown;
+    yield { file, name: null, status: "error", problems: [thrown.message] };
+  }
+}
+
+function describe({ name, status, problems }: CaseResult): string {
+  const title = `  ${status === "passed" ? "✔" : "✖"} ${oneLine(name ?? "cannot be run")}`;
+  return inert([title, ...problems.map((problem) => problem.replace(/^(?=.)/gm, "      "))].join("\n"));
+}

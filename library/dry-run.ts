@@ -1,0 +1,86 @@
+import { holdsUnknown, Unknown } from "../engine/expression/unknown.ts";
+import { type Fields, toJson } from "../engine/json.ts";
+import type { RunError, StepKind } from "../engine/record/events.ts";
+import type { RunView, StepView } from "../engine/record/view.ts";
+import type { Intercept } from "../engine/run/frame.ts";
+import { passed } from "../engine/run/outcome.ts";
+import { resolveInputs } from "../engine/workflow/inputs.ts";
+import { type Block, bodyOf, labelled, type Step } from "../engine/workflow/model.ts";
+import type { Loaded } from "./load.ts";
+import { hasEffects, valuesGiven, withScratchFolder } from "./stand-in.ts";
+import { startRun } from "./start.ts";
+
+export interface DryRun {
+  workflow: string;
+  inputs: Fields;
+  steps: ForeseenStep[];
+  outputs: Fields;
+  /** What is already certain to stop the run. */
+  error: RunError | null;
+}
+
+export interface ForeseenStep {
+  path: string;
+  kind: StepKind;
+  uses?: string;
+  /** `planned`, or a status that is already certain. */
+  status: StepView["status"] | "planned";
+  conditions: string[];
+  waits_for: string[];
+  /** One that is not known yet stands as it is written. */
+  values: Fields;
+}
+
+/** Goes through a workflow on the real engine, calling only the steps that have no effects. */
+export function dryRun(loaded: Loaded, inputs: Fields): Promise<DryRun> {
+  const { workflow } = loaded;
+  const values = new Map<string, Fields>();
+  const intercept: Intercept = async (request, perform) => {
+    const { path, step, input } = request;
+    values.set(path, valuesGiven(request));
+    if (step.action.kind === "workflow" || !(hasEffects(request) || holdsUnknown(input))) return perform();
+    const fields = step.fieldNames.map((name) => [name, new Unknown(`{{steps.${step.label}.${name}}}`)]);
+    return { ...passed(Object.fromEntries(fields)), isSupposed: true };
+  };
+
+  return withScratchFolder(async (runsDir) => {
+    const { view, result } = startRun(
+      { ...loaded, project: { ...loaded.project, runsDir } },
+      {
+        inputs,
+        intercept,
+        onEvent(event) {
+          if (event.type === "step.finished" && event.kind === "set") values.set(event.path, event.fields ?? {});
+        },
+      },
+    );
+    const { outputs, error } = await result;
+    const steps = [...foresee(view, values, workflow.body)];
+    return toJson({ workflow: workflow.name, inputs: resolveInputs(workflow.inputs, inputs), steps, outputs, error });
+  });
+}
+
+/** Walks the run beside the workflow. `within` is a block, or the step whose elements or rounds these are. */
+function* foresee(
+  view: RunView,
+  values: Map<string, Fields>,
+  within: Block | Step,
+  parent?: StepView,
+): Generator<ForeseenStep> {
+  const written = "action" in within ? undefined : labelled(within);
+  for (const seen of view.children(parent)) {
+    const { path, kind, uses, status, position } = seen;
+    const step = written?.[position]?.[1] ?? (within as Step);
+    yield {
+      path,
+      kind,
+      uses,
+      status: status === "passed" ? "planned" : status,
+      conditions: written ? step.conditions : [],
+      waits_for: written ? [...step.waitsFor].map(({ label }) => label) : [],
+      values: values.get(path) ?? {},
+    };
+    const inner = kind === "for_each" || kind === "repeat" ? step : bodyOf(step);
+    if (inner) yield* foresee(view, values, inner, seen);
+  }
+}

@@ -1,0 +1,86 @@
+import { FlowError } from "../engine/errors.ts";
+import type { Exec, ExecResult } from "../engine/process/exec.ts";
+import { INSTALL_COMMANDS } from "./agents/installed.ts";
+
+export interface Program {
+  name: string;
+  /** What cannot be done without it. */
+  use: string;
+  install: string;
+  isRequired?: boolean;
+  versionArgs?: string[];
+  /** The oldest version that flow has been tried with. */
+  oldest?: string;
+  /** A command that fails when nobody is logged in. */
+  login?: { args: string[]; advice: string };
+}
+
+export interface Health {
+  name: string;
+  status: "ok" | "missing" | "old" | "logged_out" | "broken";
+  required: boolean;
+  version: string | null;
+  advice: string | null;
+}
+
+const PATIENCE_MS = 30_000;
+const FROM_PACKAGES = "Install it with your package manager";
+
+export const PROGRAMS: Program[] = [
+  { name: "bash", use: "run steps", install: FROM_PACKAGES, isRequired: true },
+  { name: "git", use: "reviews and workers", install: FROM_PACKAGES, isRequired: true, oldest: "2.39" },
+  {
+    name: "claude",
+    use: "the claude backend",
+    install: INSTALL_COMMANDS.claude,
+    oldest: "2.1",
+    login: { args: ["auth", "status"], advice: "Run claude auth login, or set ANTHROPIC_API_KEY." },
+  },
+  {
+    name: "codex",
+    use: "the codex backend",
+    install: INSTALL_COMMANDS.codex,
+    oldest: "0.177",
+    login: { args: ["login", "status"], advice: "Run codex login, unless you use a provider of your own." },
+  },
+  { name: "pi", use: "the pi backend", install: INSTALL_COMMANDS.pi, oldest: "0.73" },
+  { name: "opencode", use: "the opencode backend", install: INSTALL_COMMANDS.opencode, oldest: "1.19" },
+  {
+    name: "gh",
+    use: "pull requests and issues",
+    install: FROM_PACKAGES,
+    oldest: "2.23",
+    login: { args: ["auth", "status"], advice: "Run gh auth login, or set GH_TOKEN." },
+  },
+  { name: "tmux", use: "terminals", install: FROM_PACKAGES, versionArgs: ["-V"], oldest: "3.3" },
+  { name: "cmux", use: "terminals with a browser panel", install: "Install the macOS app" },
+  { name: "zmx", use: "agents that outlive their terminal", install: FROM_PACKAGES, versionArgs: ["version"] },
+  { name: "wt", use: "worktrunk's hooks; git does the rest", install: "Install worktrunk" },
+];
+
+export async function examine(program: Program, exec: Exec): Promise<Health> {
+  const { name, use, install, isRequired = false, versionArgs = ["--version"], oldest, login } = program;
+  const ask = (args: string[]): Promise<ExecResult> => exec(name, args, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  let version: string | null = null;
+  const health = (status: Health["status"], advice: string | null = null): Health => ({
+    name,
+    status,
+    required: isRequired,
+    version,
+    advice,
+  });
+
+  try {
+    const { stdout, stderr, exit_code } = await ask(versionArgs);
+    if (exit_code !== 0) return health("broken", `${name} ${versionArgs} exits with ${exit_code}. Install it again.`);
+    version = /\d+(\.\d+)+/.exec(stdout + stderr)?.[0] ?? null;
+    if (oldest && version && version.localeCompare(oldest, "en", { numeric: true }) < 0) {
+      return health("old", `flow is tested with ${oldest} and newer. Upgrade it.`);
+    }
+    return login && (await ask(login.args)).exit_code !== 0 ? health("logged_out", login.advice) : health("ok");
+  } catch (thrown) {
+    if (thrown instanceof FlowError && thrown.code === "not_installed")
+      return health("missing", `For ${use}. ${install}`);
+    return health("broken", `It gave no answer. See what ${name} ${versionArgs} says.`);
+  }
+}
