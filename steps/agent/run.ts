@@ -2,6 +2,7 @@ import { toMilliseconds } from "../../engine/duration.ts";
 import { FlowError, messageOf } from "../../engine/errors.ts";
 import { isMap } from "../../engine/json.ts";
 import type { StepContext, StepType } from "../../engine/step-type.ts";
+import { findBackend } from "../../tools/agents/find-backend.ts";
 import { parseModel } from "../../tools/agents/model.ts";
 import { askInOrder } from "./fallback.ts";
 import { Recorder } from "./recorder.ts";
@@ -64,10 +65,10 @@ export default {
     return { ...output, properties: { ...output.properties, data: dataSchema(schema) } };
   },
 
-  check({ model, idle_timeout }) {
+  check({ model, idle_timeout }, { config }) {
     const models = [model].flat().filter((text) => typeof text === "string");
     return [
-      ...models.flatMap((text) => faultOf("model", () => parseModel(text))),
+      ...models.flatMap((text) => faultOf("model", () => findBackend(parseModel(text).backend, config.backends))),
       ...(idle_timeout == null ? [] : faultOf("idle_timeout", () => toMilliseconds(idle_timeout))),
     ];
   },

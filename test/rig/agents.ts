@@ -54,9 +54,10 @@ const SET_UP = {
     const models = [{ id: "model", reasoning: true, cost: PRICES }];
     const scripted = { baseUrl: `${url}/v1`, api: "openai-completions", apiKey: KEY, models };
     const retry = { enabled: false, provider: { maxRetries: 0 } };
+    const settings = { defaultProvider: "scripted", defaultModel: "model", retry };
     box.write({
       [join(box.home, ".pi/agent/models.json")]: JSON.stringify({ providers: { scripted } }),
-      [join(box.home, ".pi/agent/settings.json")]: JSON.stringify({ retry }),
+      [join(box.home, ".pi/agent/settings.json")]: JSON.stringify(settings),
     });
     return { PI_OFFLINE: "1", PI_TELEMETRY: "0" };
   },

@@ -34,7 +34,8 @@ export async function runSteps(box, steps, { workflow, env } = {}) {
   const outputs = Object.fromEntries(listed.map(({ id }) => [id, `steps.${id}`]));
   const file = join(box.root, "ask.yaml");
   box.write({ [file]: JSON.stringify({ ...workflow, steps: listed, outputs }, null, 2) });
-  const run = await box.flow(["run", file], { env });
+  // An agent that inherited this pipe would wait on it for ever.
+  const run = await box.flow(["run", file], { env, stdin: "open" });
   return Object.assign(run, { steps: run.json.outputs ?? {} });
 }
 
