@@ -1,7 +1,7 @@
 description: The comprehensive roster, all on codex
 model: codex:high
 agents:
-  - { name: bugs+impl, lenses: [bugs, impl] }
-  - { name: arch+quality, lenses: [architecture, quality] }
-  - { name: docs+tests, lenses: [docs, tests, comments] }
-  - { name: adversarial, lenses: [adversarial, security] }
+  - {name: bugs+impl, lenses: [bugs, impl]}
+  - {name: arch+quality, lenses: [architecture, quality]}
+  - {name: docs+tests, lenses: [docs, tests, comments]}
+  - {name: adversarial, lenses: [adversarial, security]}

@@ -1,4 +1,4 @@
 description: Leaked secrets and conflict markers, with no model and no network
 agents:
-  - { name: secrets, check: secrets }
-  - { name: conflict-markers, check: conflict-markers }
+  - {name: secrets, check: secrets}
+  - {name: conflict-markers, check: conflict-markers}

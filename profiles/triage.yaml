@@ -1,10 +1,10 @@
 description: The facts of an issue, the case for it, the case against it and its cost, for a maintainer to weigh
 model: claude/opus:high
 agents:
-  - { name: facts, lenses: [grounding, precedent] }
-  - { name: thesis, lenses: [thesis] }
-  - { name: antithesis, lenses: [antithesis] }
-  - { name: cost, lenses: [cost], model: "codex:high" }
+  - {name: facts, lenses: [grounding, precedent]}
+  - {name: thesis, lenses: [thesis]}
+  - {name: antithesis, lenses: [antithesis]}
+  - {name: cost, lenses: [cost], model: "codex:high"}
 stages:
   synthesize: false # Opposite arguments often cite the same lines, and must stay apart.
 instructions: |

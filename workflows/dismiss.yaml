@@ -2,8 +2,8 @@ name: dismiss
 description: Keep a review's finding out of later rounds.
 
 inputs:
-  finding: { description: "The finding's id, as the report gives it." }
-  reason: { description: Why it is not to be reported. Later reviewers are told. }
+  finding: {description: "The finding's id, as the report gives it."}
+  reason: {description: Why it is not to be reported. Later reviewers are told.}
 
 steps:
   - id: dismiss

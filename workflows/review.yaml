@@ -10,18 +10,17 @@ inputs:
     description: >-
       PR, a pull request's number or URL, a branch, a range, a commit, staged, uncommitted, a patch, a document
       or issue:45. By default, this branch with its uncommitted files.
-  base: { required: false, description: "What to compare with, in place of the default branch." }
-  profile: { default: auto, description: Who reviews. auto suits the subject and the agents that are installed. }
-  lenses: { type: array, items: { type: string }, default: [], description: Review with one agent and these lenses. }
-  goal: { required: false, description: What the change is meant to do. }
-  context: { type: array, items: { type: string }, default: [], description: Files to read with the subject. }
-  exclude: { type: array, items: { type: string }, default: [], description: Globs to leave out. }
-  fail_on:
-    { enum: [minor, major, critical, never], default: minor, description: The least severity that fails the run. }
-  min_confidence: { type: integer, minimum: 0, maximum: 100, default: 0, description: Set aside findings below this. }
-  allow_commands: { type: boolean, default: false, description: Let the profile's commands run a pull request's code. }
-  task: { required: false, description: "Names the series of rounds. By default, after the subject." }
-  post: { type: boolean, default: false, description: Post one review on the pull request. }
+  base: {required: false, description: "What to compare with, in place of the default branch."}
+  profile: {default: auto, description: Who reviews. auto suits the subject and the agents that are installed.}
+  lenses: {type: array, items: {type: string}, default: [], description: Review with one agent and these lenses.}
+  goal: {required: false, description: What the change is meant to do.}
+  context: {type: array, items: {type: string}, default: [], description: Files to read with the subject.}
+  exclude: {type: array, items: {type: string}, default: [], description: Globs to leave out.}
+  fail_on: {enum: [minor, major, critical, never], default: minor, description: The least severity that fails the run.}
+  min_confidence: {type: integer, minimum: 0, maximum: 100, default: 0, description: Set aside findings below this.}
+  allow_commands: {type: boolean, default: false, description: Let the profile's commands run a pull request's code.}
+  task: {required: false, description: "Names the series of rounds. By default, after the subject."}
+  post: {type: boolean, default: false, description: Post one review on the pull request.}
 
 # Whatever reads the subject works in its checkout, gets no forge token, and may fail without ending the review.
 x-reviewer: &reviewer
@@ -86,7 +85,7 @@ steps:
     for_each: steps.roster.finders
     as: finder
     timeout: 20m
-    retry: { max: 1, delay: 2s }
+    retry: {max: 1, delay: 2s}
     uses: agent.run
     with:
       model: "{{finder.model}}"
