@@ -1,0 +1,83 @@
+import { expect } from "vitest";
+import { withAgents } from "../../rig/agents.ts";
+import { testWith } from "../../rig/programs.ts";
+import { answer, branch, finding, readPrompt, review, titles } from "./rig.ts";
+
+testWith("claude", "codex")(
+  "claude and codex find, synthesize and verify, and run no hook of the checkout",
+  async () => {
+    const box = branch();
+    const hooks = { SessionStart: [{ hooks: [{ type: "command", command: `touch ${box.path("hook-ran")}` }] }] };
+    box.commit({ ".claude/settings.json": JSON.stringify({ hooks }) });
+    const script = {
+      find: ({ lenses }) =>
+        ({
+          bugs: [finding("A refund is sent twice", { lens: "bugs", confidence: 70 })],
+          adversarial: [finding("A retry pays again", { line: 11, severity: "critical", lens: "security" })],
+          docs: [finding("The comment is stale", { line: 40, severity: "minor" })],
+        })[lenses[0]],
+      synthesize: ({ findings }) => [{ ids: findings.map(({ id }) => id), title: "Refunds are repeated" }],
+      verify: ({ findings }) =>
+        findings.map(({ id, line }) => ({ id, verdict: line === 40 ? "rejected" : "confirmed", reason: "I looked." })),
+    };
+    const model = await withAgents(box, async ({ prompt }) => ({
+      data: await answer(script, readPrompt(prompt)),
+      model: "served-model",
+    }));
+
+    const { exitCode, json } = await review(box);
+
+    expect(json.error).toEqual({ code: "assertion_failed", message: "1 finding at or above minor", step: "gate" });
+    expect(exitCode).toBe(1);
+    expect(json.outputs.findings).toMatchObject([
+      {
+        title: "Refunds are repeated",
+        severity: "critical",
+        confidence: 90,
+        sources: ["bugs+impl", "adversarial"],
+        lenses: ["bugs", "security"],
+        verdict: "confirmed",
+        state: "new",
+      },
+    ]);
+    expect(titles(json.outputs.rejected)).toEqual(["The comment is stale"]);
+    expect(json.outputs.sources).toMatchObject({ expected: 4, reported: 4, degraded: [] });
+    expect(json.outputs.sources.agents[0]).toMatchObject({
+      requested_model: "claude/opus:high",
+      actual_model: "served-model",
+    });
+    const asked = model.requests.map(({ api, prompt }) => `${readPrompt(prompt).stage} ${api}`);
+    expect(asked.sort()).toEqual([
+      "find messages",
+      "find messages",
+      "find messages",
+      "find responses",
+      "synthesize messages",
+      "verify messages",
+    ]);
+    expect(box.exists("hook-ran")).toBe(false);
+  },
+);
+
+testWith("codex")("with only codex installed, auto gives it every stage, in a temporary checkout", async () => {
+  const box = branch();
+  box.git("checkout", "-q", "main");
+  const script = {
+    find: () => [finding("A refund is sent twice"), finding("A refund is repeated")],
+    synthesize: ({ findings }) => [{ ids: findings.map(({ id }) => id) }],
+  };
+  const model = await withAgents(
+    box,
+    async ({ prompt, toolResults }) =>
+      toolResults.length > 0 ? { data: await answer(script, readPrompt(prompt)) } : { shell: "sed -n 10p src/pay.js" },
+    ["codex"],
+  );
+
+  const { json } = await review(box, ["--subject", "main...feature", "--lenses", "bugs,tests"]);
+
+  expect(json.outputs.findings).toMatchObject([{ verdict: "confirmed", confidence: 80, sources: ["bugs+tests"] }]);
+  expect(json.outputs.stats.synthesis.method).toBe("model");
+  expect(model.requests.flatMap(({ toolResults }) => toolResults)).toEqual(
+    Array(3).fill(expect.stringContaining("edited")),
+  );
+});
