@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Failure, FlowError, messageOf } from "../engine/errors.ts";
 import type { Fields } from "../engine/json.ts";
 import { withoutMarkers } from "../engine/process/supervisor.ts";
-import type { Overrides } from "../engine/record/events.ts";
+import type { Overrides, Purpose } from "../engine/record/events.ts";
 import type { Answer } from "../engine/record/inbox.ts";
 import type { LiveRun } from "../engine/run/execute.ts";
 import { load } from "./load.ts";
@@ -15,7 +15,7 @@ import { startRun } from "./start.ts";
 
 export type DetachedJob =
   | ({ type: "start"; project: Project; file: string; inputs: Fields } & Overrides)
-  | ({ type: "resume"; dir: string; reload?: boolean; from?: string } & Overrides)
+  | ({ type: "resume"; dir: string; purpose?: Purpose; reload?: boolean; from?: string } & Overrides)
   | { type: "answer"; dir: string; path: string; answer: Answer };
 
 type Reply = { dir: string } | { refusal: Failure };

@@ -31,7 +31,7 @@ const precompiledValidators = {
 };
 
 rmSync("dist", { recursive: true, force: true });
-await build({
+const bundling = build({
   entryPoints: { flow: "cli/main.ts", index: "index.ts", detached: "library/detached.ts" },
   outdir: "dist",
   bundle: true,
@@ -40,15 +40,15 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  // It loads its compiler from its own folder.
-  external: ["jiti"],
+  // jiti loads its compiler from its own folder. Ink names the other, and only loads it for debugging.
+  external: ["jiti", "react-devtools-core"],
   // Bundled CommonJS still expects `require` and `__filename`.
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
-  define: { __filename: "import.meta.filename" },
+  define: { __filename: "import.meta.filename", "process.env.NODE_ENV": '"production"' },
   plugins: [precompiledValidators],
   logLevel: "warning",
 });
-await buildPage();
+await Promise.all([bundling, buildPage()]);
 chmodSync("dist/flow.js", 0o755);

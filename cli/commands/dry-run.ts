@@ -1,10 +1,10 @@
 import { stringify } from "yaml";
 import type { Fields } from "../../engine/json.ts";
+import { dotted } from "../../engine/record/describe.ts";
 import { parentOf } from "../../engine/record/paths.ts";
 import { dryRun, type ForeseenStep } from "../../library/dry-run.ts";
 import type { Loaded } from "../../library/load.ts";
 import { print, printJson, tell } from "../output/streams.ts";
-import { dotted } from "../progress/describe.ts";
 
 export async function printDryRun(loaded: Loaded, given: Fields, { json }: { json?: boolean }): Promise<void> {
   const foreseen = await dryRun(loaded, given);

@@ -1,10 +1,10 @@
 import { formatDuration } from "../../engine/duration.ts";
+import { describeUsage, dotted } from "../../engine/record/describe.ts";
 import { INNERMOST, type RunEvent, type StepFinished } from "../../engine/record/events.ts";
 import type { RunView } from "../../engine/record/view.ts";
 import { oneLine } from "../../engine/text.ts";
 import { LogTails } from "../output/log-tails.ts";
 import { tell } from "../output/streams.ts";
-import { describeUsage, dotted } from "./describe.ts";
 import type { Display } from "./progress.ts";
 
 const OUTPUT_POLL_MS = 100;

@@ -1,9 +1,9 @@
 import { formatDuration } from "../../engine/duration.ts";
+import { describeUsage, dotted } from "../../engine/record/describe.ts";
 import type { RunView } from "../../engine/record/view.ts";
 import { oneLine } from "../../engine/text.ts";
 import type { Workflow } from "../../engine/workflow/model.ts";
 import { paint } from "../output/streams.ts";
-import { describeUsage, dotted } from "./describe.ts";
 import type { Display } from "./progress.ts";
 import { drawSteps, markOf } from "./step-tree.ts";
 

@@ -108,7 +108,8 @@ export function execute(execution: Execution): LiveRun {
 }
 
 function topFrame(runner: Runner, cwd: string, lifetime: Lifetime): Frame {
-  const env = { ...process.env } as Record<string, string>;
+  // With the hub's token, a step could answer its own approvals.
+  const { FLOW_TOKEN: _, ...env } = process.env as Record<string, string>;
   const flags = { toleratesFailure: false, mustRerun: false, isCleanUp: false, isHalted: () => false };
   return { runner, path: "", position: 0, scope: {}, cwd, env, lifetime, basis: "", ...flags };
 }

@@ -107,7 +107,9 @@ test("null is false as a condition and absent as a with value, but reading throu
     { "sub.yaml": '{inputs: {word: {default: usual}}, steps: [{run: "log {{inputs.word}}"}]}' },
   );
   expect(result.ran).toEqual(["usual"]);
-  expect(result.error.message).toContain('inputs.none is null, so it has no "size". Test it first: inputs.none != null');
+  expect(result.error.message).toContain(
+    'inputs.none is null, so it has no "size". Test it first: inputs.none != null',
+  );
 });
 
 test("settings may be templates", async () => {

@@ -2,7 +2,21 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { runYaml, withWorkflow } from "../rig/workflow.ts";
 
-const NASTY = ["'", '"', "\\", "`log ran`", "$(log ran)", "${HOME}", "$", "\n", "\nEND\n", "; log ran #", " ", "*", "~"];
+const NASTY = [
+  "'",
+  '"',
+  "\\",
+  "`log ran`",
+  "$(log ran)",
+  "${HOME}",
+  "$",
+  "\n",
+  "\nEND\n",
+  "; log ran #",
+  " ",
+  "*",
+  "~",
+];
 const text = fc
   .array(fc.oneof(fc.constantFrom(...NASTY, "{{item}}", "!", "\t", "\r", "%s", "é🙂"), fc.string({ maxLength: 4 })))
   .map((parts) => parts.join(""));
@@ -13,11 +27,11 @@ const QUOTINGS = [
   "printf '<%s>' '{{item}}'",
   "printf %s '<'{{item}}\">\"",
   "printf %s \"$(printf '<%s>' {{item}})\"",
-  "printf %s \"$(printf '<%s>' \"{{item}}\")\"",
+  'printf %s "$(printf \'<%s>\' "{{item}}")"',
   "value={{item}}; printf '<%s>' \"$value\"",
   "# it's {{item}}\nprintf '<%s>' {{item}}",
   "case a in a) printf '<%s>' {{item}} ;; esac",
-  "printf %s \"$(cat <<END\n<{{item}}>\nEND\n)\"",
+  'printf %s "$(cat <<END\n<{{item}}>\nEND\n)"',
   "printf %s \"$(cat <<< '<'{{item}}'>')\"",
 ];
 

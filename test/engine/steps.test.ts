@@ -125,7 +125,10 @@ describe("if, set and assert", () => {
 
   test("a false assert fails with its message, or is an error of its code", async () => {
     const failed = await runYaml('steps: [{assert: 1 > 2, message: "{{length (json 10)}} findings"}]');
-    expect([failed.exitCode, failed.error]).toEqual([1, { code: "assertion_failed", message: "2 findings", step: "#1" }]);
+    expect([failed.exitCode, failed.error]).toEqual([
+      1,
+      { code: "assertion_failed", message: "2 findings", step: "#1" },
+    ]);
     const errored = await runYaml("steps: [{assert: false, code: no_quorum}]");
     expect([errored.exitCode, errored.error.code]).toEqual([2, "no_quorum"]);
   });

@@ -16,7 +16,10 @@ export function withPuppets(box) {
   const taken = new Set();
   const server = createServer(async (connection) => {
     connection.on("error", () => {});
-    const [line] = await once(createInterface(connection).on("error", () => {}), "line");
+    const [line] = await once(
+      createInterface(connection).on("error", () => {}),
+      "line",
+    );
     const send = (order) => connection.write(`${JSON.stringify(order)}\n`);
     started.push({
       ...JSON.parse(line),

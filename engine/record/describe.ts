@@ -1,4 +1,4 @@
-import type { Usage } from "../../engine/record/usage.ts";
+import type { Usage } from "./usage.ts";
 
 /** Such as `$0.42 · 49k tokens`. A `+` marks a cost that leaves out what some backend did not report. */
 export function describeUsage(usage: Usage | undefined): string {
