@@ -1,3 +1,5 @@
 import type { StepCatalog } from "../../engine/step-type.ts";
 
-export const gitSteps: StepCatalog = {};
+export const gitSteps: StepCatalog = {
+  "git.commit": () => import("./commit.ts"),
+};

@@ -1,0 +1,3 @@
+import type { StepCatalog } from "../../engine/step-type.ts";
+
+export const workerSteps: StepCatalog = {};

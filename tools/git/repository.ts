@@ -1,0 +1,31 @@
+import { join } from "node:path";
+import { FlowError } from "../../engine/errors.ts";
+import { withLock } from "../../engine/lock.ts";
+import type { StepContext } from "../../engine/step-type.ts";
+import { Git } from "./git.ts";
+import { locateRepository, type Repository } from "./locate.ts";
+
+export interface OpenRepository extends Repository {
+  /** At the top of the working tree. */
+  git: Git;
+}
+
+/** The repository that a step runs in. */
+export function openRepository({ cwd, exec }: Pick<StepContext, "cwd" | "exec">): OpenRepository {
+  const repository = locateRepository(cwd);
+  if (repository) return { ...repository, git: new Git(exec, repository.root) };
+  const message = `${cwd} is not in a git repository. Go to one, or make one with "git init".`;
+  throw new FlowError("not_a_repository", message, { permanent: true });
+}
+
+/**
+ * Does `work` while no other step changes this repository: git fails, rather than waits, when two commands want one
+ * of its own locks. The lock is in the repository, so it holds between processes whatever their state folders.
+ */
+export function changeRepository<Value>(
+  context: StepContext,
+  work: (repository: OpenRepository) => Promise<Value>,
+): Promise<Value> {
+  const repository = openRepository(context);
+  return withLock(join(repository.commonDir, "flow", "lock"), context.signal, () => work(repository));
+}
