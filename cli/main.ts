@@ -8,6 +8,7 @@ import { addLiveCommands } from "./commands/live.ts";
 import { addRecordCommands } from "./commands/record.ts";
 import { addRunningCommands } from "./commands/running.ts";
 import { addUpkeepCommands } from "./commands/upkeep.ts";
+import { guardProcess, reportBug } from "./guard-process.ts";
 import { tell } from "./output/streams.ts";
 
 const program = new Command("flow")
@@ -23,15 +24,12 @@ addAuthoringCommands(program);
 addAgentCommands(program);
 addLiveCommands(program);
 
-// A closed pipe or terminal must not end a run that is still cleaning up.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
-
+guardProcess();
 try {
   await program.parseAsync();
 } catch (thrown) {
-  if (thrown instanceof FlowError) tell(`flow: ${thrown.message}`);
-  else if (!(thrown instanceof CommanderError))
-    tell(`flow: internal error. Please report it.\n${(thrown as Error).stack}`);
+  if (thrown instanceof FlowError) tell("diagnostics" in thrown ? thrown.message : `flow: ${thrown.message}`);
+  else if (!(thrown instanceof CommanderError)) reportBug(thrown);
   process.exitCode = thrown instanceof CommanderError && thrown.exitCode === 0 ? 0 : 2;
 }
 

@@ -31,6 +31,8 @@ export interface StepType<Input = Fields, Output = unknown> {
 }
 
 export interface StepContext {
+  /** As in the result's `steps`: `fix[1].test`. */
+  path: string;
   cwd: string;
   env: Record<string, string>;
   /** Aborts on a timeout or a cancellation. */

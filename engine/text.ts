@@ -8,6 +8,13 @@ export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(CONTROLS, "");
 }
 
+/** Text that neither a terminal nor a CI runner acts on. GitHub's obeys a leading `::`, and `##[` anywhere. */
+export function inert(text: string): string {
+  return printable(text)
+    .replace(/^([^\S\n]*):(?=:)/gm, "$1: ")
+    .replace(/##(?=\[|vso\[)/g, "## ");
+}
+
 /** Printable text on one line, of at most `width` characters. */
 export function oneLine(text: string, width = Number.POSITIVE_INFINITY): string {
   const line = printable(text).replace(/\s+/g, " ").trim();
@@ -35,8 +42,14 @@ function nearest(name: string, names: string[]): string | undefined {
   let best: string | undefined;
   let least = Math.max(name.length > 3 ? 2 : 1, Math.floor(name.length / 3)) + 1;
   for (const candidate of names) {
-    const edits = distance(name.toLowerCase(), candidate.toLowerCase());
+    const [typed, known] = [name.toLowerCase(), candidate.toLowerCase()];
+    const edits = Math.min(distance(typed, known), isShuffled(typed, known) ? 1 : least);
     if (edits < least) [best, least] = [candidate, edits];
   }
   return best;
+}
+
+/** Two letters that changed places are one slip, though two edits. */
+function isShuffled(a: string, b: string): boolean {
+  return a.length === b.length && [...a].sort().join() === [...b].sort().join();
 }

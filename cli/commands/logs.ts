@@ -2,11 +2,12 @@ import { once } from "node:events";
 import { errnoOf } from "../../engine/errors.ts";
 import { isWithin } from "../../engine/record/paths.ts";
 import { readRun } from "../../engine/record/store.ts";
+import { inert } from "../../engine/text.ts";
 import { openProject } from "../../library/project.ts";
 import { requireStep } from "../../library/resume.ts";
 import { findRun, followRun, latestRun } from "../../library/runs.ts";
 import { type LogLine, LogTails } from "../output/log-tails.ts";
-import { inert, toJsonText } from "../output/streams.ts";
+import { toJsonText } from "../output/streams.ts";
 
 export async function logs(
   first: string | undefined,

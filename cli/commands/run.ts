@@ -1,8 +1,7 @@
 import { basename } from "node:path";
 import { text } from "node:stream/consumers";
-import { FlowError, invalidInput } from "../../engine/errors.ts";
+import { invalidInput } from "../../engine/errors.ts";
 import type { Fields } from "../../engine/json.ts";
-import { resultWithoutRun } from "../../engine/record/result.ts";
 import { resolveInputs } from "../../engine/workflow/inputs.ts";
 import type { Workflow } from "../../engine/workflow/model.ts";
 import { withStrings } from "../../engine/yaml/as-typed.ts";
@@ -38,8 +37,7 @@ export async function run(reference: string | undefined, words: string[], before
         () => workflow,
       );
   } catch (thrown) {
-    if (!(thrown instanceof FlowError)) throw thrown;
-    printRefusal(resultWithoutRun(reference, thrown), flags);
+    printRefusal(reference, thrown, flags);
   }
 }
 

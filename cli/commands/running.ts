@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { attendFlags, formatFlags, progressFlags } from "../flags.ts";
+import { attendFlags, type FormatFlags, formatFlags, progressFlags } from "../flags.ts";
 import { runFlags } from "../run-arguments.ts";
 import { declare } from "./declare.ts";
 
@@ -15,21 +15,26 @@ export function addRunningCommands(program: Command): void {
     new Option("--reload", "read the workflow's files again, in place of the run's copies"),
     new Option("--from <step>", "run this step again, and all that waits for it"),
     ...attendFlags(),
-  ]).action(async (id, flags) => (await import("./resume.ts")).resume(id, flags));
+  ]).action(async (id, flags) => (await import("./resume.ts")).resume(id, flags).catch(refuse(flags)));
 
   declare(program, "approve [run]", "answer an approval, and continue", [
     new Option("--step <path>", "which question, if several are open"),
     new Option("--reject", "answer no"),
     new Option("--comment <text>", "a comment for the workflow to read"),
     ...attendFlags(),
-  ]).action(async (id, flags) => (await import("./approve.ts")).approve(id, flags));
+  ]).action(async (id, flags) => (await import("./approve.ts")).approve(id, flags).catch(refuse(flags)));
 
   declare(program, "cancel [run]", "stop a run, and run its clean-up", [...formatFlags(), ...progressFlags()]).action(
-    async (id, flags) => (await import("./cancel.ts")).cancel(id, flags),
+    async (id, flags) => (await import("./cancel.ts")).cancel(id, flags).catch(refuse(flags)),
   );
 
   declare(program, "wait [run]", "wait for a run to end, and print its result", [
     ...formatFlags(),
     ...progressFlags(),
-  ]).action(async (id, flags) => (await import("./wait.ts")).wait(id, flags));
+  ]).action(async (id, flags) => (await import("./wait.ts")).wait(id, flags).catch(refuse(flags)));
+}
+
+/** A command that prints a result also prints one when it refuses. */
+function refuse(flags: FormatFlags): (thrown: unknown) => Promise<void> {
+  return async (thrown) => (await import("../output/result.ts")).printRefusal("", thrown, flags);
 }

@@ -3,13 +3,13 @@ import { join, resolve } from "node:path";
 import { stringify } from "yaml";
 import { displayPath } from "../../engine/diagnostics.ts";
 import { FlowError, invalidInput } from "../../engine/errors.ts";
-import { oneLine, plural } from "../../engine/text.ts";
+import { inert, oneLine, plural } from "../../engine/text.ts";
 import { openProject, type Project } from "../../library/project.ts";
 import { findRun, latestRun } from "../../library/runs.ts";
 import { testFromRun } from "../../library/testing/from-run.ts";
 import { runCase } from "../../library/testing/run-case.ts";
 import { loadSuite } from "../../library/testing/suite.ts";
-import { inert, print, printJson } from "../output/streams.ts";
+import { print, printJson } from "../output/streams.ts";
 
 interface CaseResult {
   file: string;

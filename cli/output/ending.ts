@@ -6,6 +6,7 @@ import type { RunView, StepView } from "../../engine/record/view.ts";
 import { lastLines, oneLine, plural } from "../../engine/text.ts";
 import { tell } from "./streams.ts";
 
+const RUN_WIDE = ["budget_exceeded", "limit_exceeded", "step_crashed", "storage_failed"];
 const MOST_STEPS = 6;
 const TAIL_LINES = 15;
 const TAIL_BYTES = 8 * 1024;
@@ -15,7 +16,12 @@ export function explainEnding(view: RunView, result: RunResult = view.result("in
   const { run, status, error, waiting = [] } = result;
   if (status === "passed" || status === "running") return;
 
-  const failures = [...innermostFailures(view)];
+  // When the whole run is stopped, each step in flight ends with the run's own error.
+  const isEcho = (step: StepView): boolean =>
+    step.path !== error?.step &&
+    step.error?.message === error?.message &&
+    (!error?.step || RUN_WIDE.includes(error.code));
+  const failures = [...innermostFailures(view)].filter((step) => !isEcho(step));
   const isCause = ({ path }: StepView): number => Number(path === error?.step);
   const shown = failures.sort((a, b) => isCause(a) - isCause(b)).slice(-MOST_STEPS);
   if (failures.length > shown.length) tell(`\n${plural(failures.length - shown.length, "more step")} did not pass.`);

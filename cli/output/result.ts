@@ -1,12 +1,12 @@
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { invalidInput, messageOf } from "../../engine/errors.ts";
+import { FlowError, invalidInput, messageOf } from "../../engine/errors.ts";
 import { signalExitCode } from "../../engine/process/launch.ts";
-import type { RunResult } from "../../engine/record/result.ts";
+import { type RunResult, resultWithoutRun } from "../../engine/record/result.ts";
 import type { RunView } from "../../engine/record/view.ts";
-import { suggest } from "../../engine/text.ts";
+import { inert, suggest } from "../../engine/text.ts";
 import type { FormatFlags } from "../flags.ts";
-import { inert, print, printJson, tell, toJsonText } from "./streams.ts";
+import { print, printJson, tell, toJsonText } from "./streams.ts";
 
 const EXIT_CODES = { passed: 0, failed: 1, error: 2, interrupted: 2, running: 2, waiting: 3 };
 
@@ -56,8 +56,10 @@ export function printResult(view: RunView, flags: FormatFlags, result = view.res
   return problems.length === 0;
 }
 
-/** For a run that never started. */
-export function printRefusal(result: RunResult, flags: FormatFlags): void {
+/** For a run that was not started or taken up. It has the shape of any other result. */
+export function printRefusal(workflow: string, thrown: unknown, flags: FormatFlags): void {
+  if (!(thrown instanceof FlowError)) throw thrown;
+  const result = resultWithoutRun(workflow, thrown);
   tell(result.diagnostics?.length ? (result.error?.message ?? "") : `flow: ${result.error?.message}`);
   for (const [format, file] of flags.report ?? []) if (format === "json") save(file, `${toJsonText(result)}\n`);
   if (flags.json || flags.format === "json" || !process.stdout.isTTY) printJson(result);

@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { oneLine, printable } from "../../engine/text.ts";
+import { inert, oneLine, printable } from "../../engine/text.ts";
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -40,13 +40,6 @@ export function printTable(rows: string[][], { cut = true } = {}): void {
 /** Words for the person, on standard error. */
 export function tell(text: string, style?: Style): void {
   process.stderr.write(`${style ? paint(style, inert(text)) : inert(text)}\n`);
-}
-
-/** Text that neither a terminal nor a CI runner acts on. GitHub's obeys a leading `::`, and `##[` anywhere. */
-export function inert(text: string): string {
-  return printable(text)
-    .replace(/^([^\S\n]*):(?=:)/gm, "$1: ")
-    .replace(/##(?=\[|vso\[)/g, "## ");
 }
 
 /** Colour for standard error, where it is wanted. */

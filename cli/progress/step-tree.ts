@@ -1,8 +1,8 @@
 import { formatDuration } from "../../engine/duration.ts";
 import { describeUsage, dotted } from "../../engine/record/describe.ts";
 import type { RunView, StepView } from "../../engine/record/view.ts";
-import { oneLine, plural } from "../../engine/text.ts";
-import { inert, paint } from "../output/streams.ts";
+import { inert, oneLine, plural } from "../../engine/text.ts";
+import { paint } from "../output/streams.ts";
 
 const MARKS = {
   running: ["●", "cyan"],

@@ -71,7 +71,8 @@ export class JournalReader {
 
 function parseLine(line: string): { type?: string; version?: number } | null {
   try {
-    return JSON.parse(line);
+    const entry = JSON.parse(line);
+    return typeof entry.type === "string" || typeof entry.version === "number" ? entry : null;
   } catch {
     return null;
   }

@@ -92,7 +92,7 @@ async function hasWorkToDo(steps: Step[], frame: Frame): Promise<boolean> {
   const { runner } = frame;
   if (!runner.purpose || runner.isRehearsal || isOnlyUnwinding(frame)) return false;
   const lifetime = new Lifetime();
-  const rehearsal = { ...runner, isRehearsal: true, stepRuns: { count: 0 }, emit: () => 0 };
+  const rehearsal = { ...runner, isRehearsal: true, stepRuns: { started: 0, foreseen: 0 }, emit: () => 0 };
   rehearsal.stop = (reason) => lifetime.stop(reason, true);
   await runSteps(steps, withOwnSteps({ ...frame, runner: rehearsal, lifetime }), false);
   return lifetime.reason !== undefined;

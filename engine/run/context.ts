@@ -26,6 +26,7 @@ export function createContext(frame: Frame, attempt: number): { context: StepCon
   mkdirSync(ownDir, { recursive: true });
 
   const context: StepContext = {
+    path,
     cwd,
     env,
     signal,

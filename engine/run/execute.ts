@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
 import { createActor, toPromise } from "xstate";
+import type { FlowError } from "../errors.ts";
 import { type Fields, mapValues } from "../json.ts";
 import { Supervisor } from "../process/supervisor.ts";
 import type { Purpose, RunFinished } from "../record/events.ts";
@@ -43,6 +44,8 @@ export interface LiveRun {
   result: Promise<RunResult>;
   /** The first call stops the steps, and the second their clean-up. */
   cancel(signal?: NodeJS.Signals): void;
+  /** Ends it as an error. Clean-up still runs. */
+  stop(reason: FlowError): void;
 }
 
 export function execute(execution: Execution): LiveRun {
@@ -75,7 +78,7 @@ export function execute(execution: Execution): LiveRun {
     approvals,
     answers: execution.answers ?? new Map(),
     intercept: execution.intercept,
-    stepRuns: { count: 0 },
+    stepRuns: { started: 0, foreseen: 0 },
     isRehearsal: false,
     emit(event) {
       const sequence = recorder.emit(event);
@@ -104,7 +107,7 @@ export function execute(execution: Execution): LiveRun {
       stopWatching();
       recorder.close();
     });
-  return { view: recorder.view, result, cancel };
+  return { view: recorder.view, result, cancel, stop: runner.stop };
 }
 
 function topFrame(runner: Runner, cwd: string, lifetime: Lifetime): Frame {

@@ -2,19 +2,21 @@ import { expressionError } from "../expression/expression.ts";
 import { Unknown } from "../expression/unknown.ts";
 import { digest } from "../hash.ts";
 import { describeValue } from "../schema/faults.ts";
+import { leastRunsOfElement } from "../workflow/least-runs.ts";
 import type { Step, StepSettings } from "../workflow/model.ts";
 import { merge } from "./fields.ts";
 import { type Frame, indexed, isOnlyUnwinding } from "./frame.ts";
 import { combine, type Outcome, toRecord } from "./outcome.ts";
 import { kindOf, leavePending, reportStep } from "./report-step.ts";
-import { countStepRuns, runElement } from "./step.ts";
+import { runElement } from "./step.ts";
+import { foreseeFanOut } from "./step-runs.ts";
 
 type ForEach = NonNullable<Step["forEach"]>;
 
 export function runFanOut(step: Step, forEach: ForEach, { concurrency }: StepSettings, frame: Frame): Promise<Outcome> {
   return reportStep(step, "for_each", frame, async () => {
     const items = listOf(forEach, frame);
-    countStepRuns(frame, 0, items.length);
+    foreseeFanOut(frame, items.length, leastRunsOfElement(step));
     const frames = items.map((item, index) =>
       indexed(frame, index, { [forEach.as]: item, index }, digest(frame.basis, item)),
     );

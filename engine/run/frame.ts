@@ -31,7 +31,7 @@ export interface Runner {
   /** From `flow approve`, by path. */
   answers: Map<string, Answer>;
   intercept: Intercept | undefined;
-  stepRuns: { count: number };
+  stepRuns: { started: number; foreseen: number };
   /** Nothing is run or recorded: it only finds out whether anything would have to be. */
   isRehearsal: boolean;
   /** Returns the event's number in the journal. */

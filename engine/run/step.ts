@@ -1,6 +1,5 @@
 import { FlowError } from "../errors.ts";
 import { digest } from "../hash.ts";
-import { LIMITS } from "../limits.ts";
 import { INNERMOST } from "../record/events.ts";
 import { bodyOf, type Step, type StepSettings } from "../workflow/model.ts";
 import { runAttempts } from "./attempts.ts";
@@ -11,6 +10,7 @@ import { runInnermost } from "./innermost.ts";
 import { runLoop } from "./loop.ts";
 import { errored, isFailure, type Outcome } from "./outcome.ts";
 import { kindOf, reportStep, reportUnstarted } from "./report-step.ts";
+import { countStepRun } from "./step-runs.ts";
 
 // A step's keys nest as for_each > if > repeat > retry > timeout, and so do these functions.
 
@@ -38,7 +38,7 @@ export async function runElement(step: Step, frame: Frame): Promise<Outcome> {
     const isDecided = earlier && earlier.ending?.attempts !== 0;
     const wasSkipped = earlier?.ending?.status === "skipped";
     if (wasSkipped || (!isDecided && step.if?.evaluate(frame.scope) === false)) {
-      countStepRuns(frame, 1);
+      countStepRun(frame);
       return reportUnstarted(step, frame, { status: "skipped", error: null, fields: {} }, wasSkipped);
     }
     return await (step.repeat ? runLoop(step, step.repeat, frame) : runOnce(step, frame));
@@ -51,17 +51,7 @@ export async function runElement(step: Step, frame: Frame): Promise<Outcome> {
 /** The step itself, or one round of its `repeat`. */
 export function runOnce(step: Step, frame: Frame): Promise<Outcome> {
   const kind = kindOf(step);
-  if (!bodyOf(step)?.steps.length) countStepRuns(frame, 1);
+  if (!bodyOf(step)?.steps.length) countStepRun(frame);
   if (INNERMOST.includes(kind)) return runInnermost(step, frame);
   return reportStep(step, kind, frame, () => runAttempts(step, frame));
-}
-
-/** Stops the whole run at the limit, or if `upcoming` more would pass it. */
-export function countStepRuns({ runner }: Frame, count: number, upcoming = 0): void {
-  runner.stepRuns.count += count;
-  if (runner.stepRuns.count + upcoming <= LIMITS.stepRuns) return;
-  const message = "A run can have 100,000 step runs at most. Work in batches, or loop inside one script.";
-  const reason = new FlowError("limit_exceeded", message, { permanent: true });
-  runner.stop(reason);
-  throw reason;
 }

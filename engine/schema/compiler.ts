@@ -17,4 +17,5 @@ export function createCompiler(options: Options = {}): Ajv2020 {
   });
 }
 
-export const compiler: Ajv2020 = createCompiler();
+/** A validator is called a few times, so optimising its code costs more than it saves. */
+export const compiler: Ajv2020 = createCompiler({ code: { optimize: false } });

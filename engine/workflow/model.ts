@@ -67,7 +67,8 @@ export interface Step {
   /** As written. Undefined means the sibling above. */
   needs: string[] | undefined;
   if: Expression | undefined;
-  forEach: { list: Expression; as: string } | undefined;
+  /** `written` is the length of a list that stands in the file, and 0 for one that is computed. */
+  forEach: { list: Expression; as: string; written: number } | undefined;
   repeat: { until: Expression; as: string; settings: Settings<{ repeat: LoopSettings }> } | undefined;
   settings: Settings<StepSettings>;
   attemptSettings: Settings<AttemptSettings>;

@@ -35,7 +35,7 @@ async function loadPlugin({ path, text }: Source): Promise<StepType> {
     const { createJiti } = await import("jiti");
     const jiti = createJiti(path, { fsCache: false, moduleCache: false, virtualModules: { flowmux: { defineStep } } });
     const loaded = await jiti.evalModule(text, { filename: path, async: true, forceTranspile: true });
-    return toStepType(isMap(loaded) ? loaded.default : undefined);
+    return toStepType(isMap(loaded) && Object.hasOwn(loaded, "default") ? loaded.default : undefined);
   } catch (thrown) {
     const reason = messageOf(thrown).split("\nRequire stack")[0];
     throw new FlowError("invalid_workflow", `The plugin ${displayPath(path)} cannot be loaded: ${reason}`);

@@ -130,6 +130,7 @@ async function readStep(
             throughNull: true,
           }),
           as: written.as ?? "item",
+          written: Array.isArray(written.for_each) ? written.for_each.length : 0,
         },
     repeat: !("repeat" in map)
       ? undefined

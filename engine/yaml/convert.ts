@@ -13,6 +13,8 @@ interface Converted {
 /** YAML reads an unquoted `{{path}}` as a map within a map. */
 const LONE_TEMPLATE = /^\{\{[^{}\n]*\}\}$/;
 const NOTHING: Converted = { value: null, size: 1 };
+/** A valid condition, script and text, so that the value it stands for is not reported a second time. */
+const FITS_ANYWHERE: Converted = { value: true, size: 1 };
 
 /**
  * Turns a syntax tree into data. The library's own `toJS` loses spellings, lets `1` and `"1"` collide,
@@ -32,7 +34,7 @@ export class Converter {
     if (!node) return NOTHING;
     if (isAlias(node)) return this.#resolve(node.source, node.range[0]);
     if (depth > LIMITS.dataNesting) return this.#refuse(node, `This is nested over ${LIMITS.dataNesting} deep.`);
-    if (node.tag?.startsWith("!")) this.#refuseTag(node.tag, node.range[0]);
+    if (node.tag?.startsWith("!")) return this.#refuseTag(node.tag, node.range[0]);
 
     if (node.anchor) this.#anchors.set(node.anchor, "open");
     let converted = this.#contents(node, depth);
@@ -106,8 +108,9 @@ export class Converter {
     return NOTHING;
   }
 
-  #refuseTag(tag: string, offset: number): void {
+  #refuseTag(tag: string, offset: number): Converted {
     this.#report(this.#text.lastIndexOf(tag, offset), QUOTE_THE_BANG);
+    return FITS_ANYWHERE;
   }
 
   #refuse(node: ParsedNode, message: string): Converted {

@@ -9,7 +9,7 @@ const SCOPE_NAMES = /^(?:inputs|vars|project|env|steps|run|item|index|round|size
 
 /** CEL reads `steps.my-step` as a subtraction. */
 export function findHyphenatedName(source: string): Slip | undefined {
-  const code = source.replace(STRINGS, (text) => " ".repeat(text.length));
+  const code = withoutStrings(source);
   for (const match of code.matchAll(HYPHENATED)) {
     const [owner, name = ""] = match.slice(1).filter(Boolean);
     const subtracted = name.split("-")[1] ?? "";
@@ -24,7 +24,11 @@ export function findHyphenatedName(source: string): Slip | undefined {
 
 export function explainCelError(source: string, { code, summary, range }: ParseError | CelTypeError): Slip {
   const offset = Math.min(range?.start ?? 0, Math.max(0, source.trimEnd().length - 1));
-  const advice = adviceFor(code, summary, source.replace(STRINGS, '""'));
+  const word = /(?<=\s|^)(and|or|not)(?=[\s(])/.exec(withoutStrings(source));
+  if (word && /[.=<>(]/.test(source.replace(/\.$/, ""))) {
+    return { offset: word.index, message: `CEL has no "${word[0]}". Its operators are &&, || and !.` };
+  }
+  const advice = adviceFor(code, summary, withoutStrings(source));
   return { offset, message: `Invalid CEL: ${summary}.${advice ? ` ${advice}` : ""}` };
 }
 
@@ -37,7 +41,10 @@ function adviceFor(code: string, summary: string, source: string): string | unde
     if (/^(len|length|count)$/.test(name)) return "Use size().";
     return names.has(name) ? undefined : suggest(name, names);
   }
-  if (/\b(and|or|not)\b/.test(source)) return "CEL has &&, || and !. Plain text needs quotes of its own: '\"text\"'.";
   if (/[^=!<>]=(?!=)|===/.test(source)) return "Compare with ==.";
   return "Plain text needs quotes of its own: '\"text\"'.";
+}
+
+function withoutStrings(source: string): string {
+  return source.replace(STRINGS, (text) => " ".repeat(text.length));
 }

@@ -1,8 +1,10 @@
-import type { Report } from "../../diagnostics.ts";
+import { keyOf, type Report } from "../../diagnostics.ts";
 import type { TypeScope } from "../../expression/expression.ts";
 import { mapValues } from "../../json.ts";
+import { LIMITS } from "../../limits.ts";
 import { typeOfSchema, typeOfValue } from "../../types/derive.ts";
 import { mapOf, TEXT } from "../../types/type.ts";
+import { leastRuns, TOO_MANY_RUNS } from "../least-runs.ts";
 import type { Workflow } from "../model.ts";
 import { checkBlock } from "./block.ts";
 import { ENDED_RUN, RUN } from "./built-in-types.ts";
@@ -20,6 +22,7 @@ export function checkWorkflow(workflow: Workflow, report: Report): void {
   workflow.environment.check(noting(workflow.reads, { names, report }));
 
   const { steps } = checkBlock(workflow.body, { names: { ...names, steps: mapOf({}) }, report }, []);
+  if (leastRuns(workflow.body) > LIMITS.stepRuns) report(keyOf(workflow.place, "steps"), TOO_MANY_RUNS);
   const ended: TypeScope = { names: { ...names, steps, run: ENDED_RUN }, report };
   workflow.outputType = mapOf(mapValues(workflow.outputs, (output) => output.check(ended)));
 

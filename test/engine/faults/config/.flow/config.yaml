@@ -1,0 +1,2 @@
+inputs:
+  w: {profile: quik, other: 1}

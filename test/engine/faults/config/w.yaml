@@ -1,0 +1,3 @@
+inputs:
+  profile: {enum: [quick, thorough], default: quick}
+steps: [{run: "true"}]

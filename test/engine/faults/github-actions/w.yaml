@@ -1,0 +1,5 @@
+on: push
+jobs:
+  build:
+    steps:
+      - uses: actions/checkout@v4

@@ -1,0 +1,2 @@
+steps:
+  - workflow: ../w.yaml

@@ -1,0 +1,4 @@
+steps:
+  - name: {{inputs.word}} and more
+    run: "true"
+  - run: [echo, {{inputs.word}}/x]
