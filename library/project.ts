@@ -6,6 +6,7 @@ import { loadConfig } from "../engine/config.ts";
 import { invalidInput } from "../engine/errors.ts";
 import { digest } from "../engine/hash.ts";
 import { withExec } from "../engine/process/supervisor.ts";
+import { stateRoot } from "../engine/record/paths.ts";
 import { type Layer, Sources } from "../engine/sources.ts";
 import type { StepType } from "../engine/step-type.ts";
 import type { Setup } from "../engine/workflow/setup.ts";
@@ -68,11 +69,6 @@ export async function openProject({ cwd: given = ".", configFrom }: ProjectOptio
 export async function loadSetup(layers: readonly Layer[], copies?: ReadonlyMap<string, string>): Promise<Setup> {
   const sources = new Sources(layers, copies);
   return { sources, ...(await loadConfig(sources)), builtInSteps, shell: shell as unknown as StepType };
-}
-
-export function stateRoot(): string {
-  const { FLOW_STATE_DIR, XDG_STATE_HOME } = process.env;
-  return resolve(FLOW_STATE_DIR || join(XDG_STATE_HOME || join(homedir(), ".local/state"), "flow"));
 }
 
 export function everyRunsDir(): string[] {

@@ -6,6 +6,7 @@ import { planSteps } from "./plan/index.ts";
 import { projectSteps } from "./project/index.ts";
 import { reviewSteps } from "./review/index.ts";
 import { terminalSteps } from "./terminal/index.ts";
+import { workerSteps } from "./worker/index.ts";
 import { worktreeSteps } from "./worktree/index.ts";
 
 export const builtInSteps: StepCatalog = {
@@ -16,5 +17,6 @@ export const builtInSteps: StepCatalog = {
   ...projectSteps,
   ...reviewSteps,
   ...terminalSteps,
+  ...workerSteps,
   ...worktreeSteps,
 };

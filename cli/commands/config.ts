@@ -1,5 +1,6 @@
 import { describePlace, displayPath } from "../../engine/diagnostics.ts";
-import { loadSetup, openProject, type ProjectOptions, stateRoot } from "../../library/project.ts";
+import { stateRoot } from "../../engine/record/paths.ts";
+import { loadSetup, openProject, type ProjectOptions } from "../../library/project.ts";
 import { print, printJson, printTable } from "../output/streams.ts";
 
 export async function config(flags: ProjectOptions & { json?: boolean }): Promise<void> {

@@ -1,7 +1,8 @@
 import { accessSync, constants, mkdirSync } from "node:fs";
 import { messageOf } from "../../engine/errors.ts";
 import { withExec } from "../../engine/process/supervisor.ts";
-import { loadSetup, openProject, stateRoot } from "../../library/project.ts";
+import { stateRoot } from "../../engine/record/paths.ts";
+import { loadSetup, openProject } from "../../library/project.ts";
 import { installedBackends } from "../../tools/agents/installed.ts";
 import { examine, type Health, PROGRAMS } from "../../tools/health.ts";
 import { printJson, printTable } from "../output/streams.ts";

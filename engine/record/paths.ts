@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
 import { digest } from "../hash.ts";
 
 /** `fix[1]` for `fix[1].test`, `fix` for `fix[1]`, and "" at the top. */
@@ -16,6 +17,12 @@ export function isNamed(path: string, name: string): boolean {
 /** Whether the path, or one that it is inside, has that name. */
 export function isWithin(path: string, name: string): boolean {
   return path !== "" && (isNamed(path, name) || isWithin(parentOf(path), name));
+}
+
+/** Where flow keeps everything of this user's. */
+export function stateRoot(): string {
+  const { FLOW_STATE_DIR, XDG_STATE_HOME } = process.env;
+  return resolve(FLOW_STATE_DIR || join(XDG_STATE_HOME || join(homedir(), ".local/state"), "flow"));
 }
 
 export function stepDir(runDir: string, path: string): string {

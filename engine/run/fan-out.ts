@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { expressionError } from "../expression/expression.ts";
 import { Unknown } from "../expression/unknown.ts";
 import { digest } from "../hash.ts";
@@ -6,7 +7,7 @@ import { leastRunsOfElement } from "../workflow/least-runs.ts";
 import type { Step, StepSettings } from "../workflow/model.ts";
 import { merge } from "./fields.ts";
 import { type Frame, indexed, isOnlyUnwinding } from "./frame.ts";
-import { combine, type Outcome, toRecord } from "./outcome.ts";
+import { combine, type Outcome, settled, stopped, toRecord } from "./outcome.ts";
 import { kindOf, leavePending, reportStep } from "./report-step.ts";
 import { runElement } from "./step.ts";
 import { foreseeFanOut } from "./step-runs.ts";
@@ -17,6 +18,9 @@ export function runFanOut(step: Step, forEach: ForEach, { concurrency }: StepSet
   return reportStep(step, "for_each", frame, async () => {
     const items = listOf(forEach, frame);
     foreseeFanOut(frame, items.length, leastRunsOfElement(step));
+    // The fan-outs beside this one are counted too before any starts.
+    await frame.lifetime.working(() => nextTurn());
+    if (frame.lifetime.reason) return settled({ ...stopped(frame.lifetime.reason), fields: {} }, frame.basis);
     const frames = items.map((item, index) =>
       indexed(frame, index, { [forEach.as]: item, index }, digest(frame.basis, item)),
     );

@@ -112,6 +112,10 @@ describe("past a limit", () => {
     ["100,000 step runs", `steps: [{for_each: "'${"x".repeat(100_001)}'.split('')", run: log a}]`],
     [
       "100,000 step runs",
+      `{vars: {h: [${Array(400).fill(0)}]}, steps: [{for_each: vars.h, steps: [{for_each: vars.h, as: b, run: log a}]}]}`,
+    ],
+    [
+      "100,000 step runs",
       `steps: [{for_each: ${hundred}, steps: [{for_each: ${hundred}, as: b, steps: [{for_each: ${hundred}, as: c, run: log a}]}]}]`,
     ],
   ])("%s is refused", async ([limit, text]) => {

@@ -25,7 +25,7 @@ export function ancestors(folder: string, top?: string): string[] {
   return folder === top || dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder), top)];
 }
 
-function gitDirOf(folder: string): string | null {
+export function gitDirOf(folder: string): string | null {
   const dotGit = join(folder, ".git");
   const entry = statSync(dotGit, { throwIfNoEntry: false });
   if (!entry) return ["HEAD", "objects", "refs"].every((name) => existsSync(join(folder, name))) ? folder : null;
