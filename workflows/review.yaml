@@ -153,7 +153,7 @@ steps:
     uses: review.report
     with:
       <<: *subject
-      profile: "{{steps.roster.profile}}"
+      roster: "{{steps.roster}}"
       record: "{{steps.history.record}}"
       earlier: "{{steps.history.earlier}}"
       collected: "{{steps.collect}}"
@@ -202,6 +202,7 @@ outputs:
   sources: steps.report.sources
   coverage: steps.report.coverage
   stats: steps.report.stats
+  record: steps.history.record
   posted: steps.post.url
 
 reports:

@@ -1,3 +1,17 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { jsonFlag } from "../flags.ts";
+import { declare } from "./declare.ts";
 
-export function addUpkeepCommands(_program: Command): void {}
+export function addUpkeepCommands(program: Command): void {
+  declare(program, "stats", "sum this project's record per workflow, agent, lens and stage", [
+    new Option("--task <name>", "only this review task, with its rounds"),
+    jsonFlag(),
+  ]).action(async (flags) => (await import("./stats.ts")).stats(flags));
+
+  declare(program, "cleanup [runs...]", "delete runs, or a review task, but never a live run", [
+    new Option("--task <name>", "a review task's rounds, and the runs that made them").conflicts("olderThan"),
+    new Option("--older-than <age>", "this project's runs that have been idle so long, such as 30d"),
+    new Option("--dry-run", "say what would be deleted, and delete nothing"),
+    jsonFlag(),
+  ]).action(async (ids, flags) => (await import("./cleanup.ts")).cleanup(ids, flags));
+}

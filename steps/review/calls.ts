@@ -1,6 +1,7 @@
 import type { FromSchema } from "json-schema-to-ts";
 import type { Failure } from "../../engine/errors.ts";
-import { closed, whole } from "./schema.ts";
+import { addUsage, NO_USAGE, type Usage } from "../../engine/record/usage.ts";
+import { closed, flag, whole } from "./schema.ts";
 
 /** What the review reads of an `agent.run` step, or of one element of a `for_each` over it. */
 export interface Call<Answer, Item = undefined> {
@@ -18,19 +19,14 @@ export const callsInput = (description: string) =>
 export const usageSchema = closed({
   input_tokens: whole("Tokens read."),
   output_tokens: whole("Tokens written."),
-  cost_usd: { type: ["number", "null"], description: "Null if a backend did not report its cost." },
+  cost_usd: { type: ["number", "null"], description: "The costs that were reported. Null if none was." },
+  cost_complete: flag("False if some backend did not report its cost."),
 });
-export type Usage = FromSchema<typeof usageSchema>;
 
 export function totalUsage(spenders: { usage?: Partial<Usage> | null }[]): Usage {
   const usages = spenders.flatMap(({ usage }) => usage ?? []);
-  const total = (key: keyof Usage) => usages.reduce((sum, usage) => sum + (usage[key] ?? 0), 0);
-  const costKnown = usages.every((usage) => typeof usage.cost_usd === "number");
-  return {
-    input_tokens: total("input_tokens"),
-    output_tokens: total("output_tokens"),
-    cost_usd: costKnown ? Number(total("cost_usd").toFixed(6)) : null,
-  };
+  const total = usages.reduce<Usage>(addUsage, NO_USAGE);
+  return { ...total, cost_complete: total.cost_complete && usages.every((usage) => usage.cost_complete !== false) };
 }
 
 export const stageSchema = closed({
@@ -38,7 +34,7 @@ export const stageSchema = closed({
   failed_calls: whole("Those that gave no answer."),
   in: whole("Findings that entered the stage."),
   out: whole("Findings that left it."),
-  usage: { ...usageSchema, description: "What its calls spent." },
+  usage: { ...usageSchema, description: "What the last attempt of each call spent." },
 });
 export type Stage = FromSchema<typeof stageSchema>;
 

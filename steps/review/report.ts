@@ -12,10 +12,11 @@ import { markdownReport } from "./reports/markdown.ts";
 import { sarifReport } from "./reports/sarif.ts";
 import { causes } from "./reports/summary.ts";
 import { textReport } from "./reports/text.ts";
-import { type Collected, type Merged, type Review, reviewProperties } from "./result.ts";
+import { type Collected, type Merged, type Review, type Roster, reviewProperties } from "./result.ts";
 import { snapshotOf } from "./rounds/follow.ts";
 import { earlierInput, remember } from "./rounds/known.ts";
 import { readRound, writeRound } from "./rounds/store.ts";
+import { readTrail } from "./rounds/trail.ts";
 import { changeInput, choice, closed, dirInput, optionalText, text } from "./schema.ts";
 import { Workspace } from "./subject/workspace.ts";
 
@@ -26,7 +27,7 @@ export default defineStep({
     {
       change: changeInput,
       dir: dirInput,
-      profile: text("The profile's name."),
+      roster: { type: "object", description: "The whole review.roster step." },
       record: text("`record` from review.history."),
       earlier: earlierInput,
       collected: { type: "object", description: "The whole review.collect step." },
@@ -58,6 +59,7 @@ export default defineStep({
     const workspace = await Workspace.open(input);
     const { subject, task, files } = workspace.change;
     const [collected, merged] = [input.collected as unknown as Collected, input.merged as unknown as Merged];
+    const roster = input.roster as unknown as Roster;
     const verifiers = input.verifiers as unknown as VerifierCall[];
     const round = await readRound(input.record);
 
@@ -76,7 +78,7 @@ export default defineStep({
       doubt,
       coverage,
       stats: {
-        profile: input.profile,
+        profile: roster.profile,
         files: files.length,
         additions: marks.filter((mark) => mark === "+").length,
         deletions: marks.filter((mark) => mark === "-").length,
@@ -95,7 +97,14 @@ export default defineStep({
     );
     await writeRound(input.record, {
       ...round,
-      finished: { found: collected.findings, synthesized, review, known, snapshot },
+      finished: {
+        found: collected.findings,
+        synthesized,
+        review,
+        known,
+        snapshot,
+        ...readTrail(context, roster.finders),
+      },
     });
 
     const save = async (name: string, content: string) => {

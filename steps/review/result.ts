@@ -49,7 +49,8 @@ export const reviewProperties = { ...summary, ...listSchemas };
 /** The result of one round. */
 export type Review = FromSchema<typeof summarySchema> & Lists;
 
-/** What review.report reads of the two steps before it. */
+/** What review.report reads of the steps before it. */
+export type Roster = { profile: string; finders: { name: string }[] };
 export type Collected = Pick<Review, "sources" | "coverage" | "doubt"> & { findings: RawFinding[]; stage: Stage };
 export type Merged = Pick<Lists, "findings" | "dismissed" | "fixed"> & {
   synthesis: FromSchema<typeof synthesisSchema>;

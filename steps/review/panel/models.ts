@@ -28,8 +28,11 @@ export function castModels(profile: Profile, installed: string[], { adapt }: { a
     return own.length > 0 ? own : [formatModel({ backend: preferred, effort })];
   };
 
-  const wanted = agents.flatMap((agent) => cast(agent.model));
-  if (wanted.length > 0 && !wanted.some(isHere)) throw noAgent(adapt ? Object.keys(INSTALL_COMMANDS) : wanted);
+  // Fewer than half could never give a clean bill, so nothing is spent on them.
+  const absent = agents.map((agent) => cast(agent.model)).filter((models) => !models.some(isHere));
+  if (absent.length > agents.length / 2) {
+    throw tooFewAgents(adapt ? Object.keys(INSTALL_COMMANDS) : absent.flat(), installed);
+  }
 
   return {
     ofAgent: (agent) => cast(agent.model),
@@ -41,12 +44,18 @@ export function castModels(profile: Profile, installed: string[], { adapt }: { a
   };
 }
 
-function noAgent(models: Models): FlowError {
+function tooFewAgents(missing: Models, installed: string[]): FlowError {
   const commands: Record<string, string> = INSTALL_COMMANDS;
-  const remedies = distinct(models.map((model) => parseModel(model).backend)).map(
+  const remedies = distinct(missing.map((model) => parseModel(model).backend)).map(
     (backend) => `  ${backend}: ${commands[backend] ?? "put the command that config.yaml gives it on the PATH"}`,
   );
-  const lines = ["No agent for this review is installed. Install one:", ...remedies];
-  const message = [...lines, "Or run the checks that need no agent, with --profile static."].join("\n");
-  return new FlowError("not_installed", message, { permanent: true });
+  const lines =
+    installed.length > 0
+      ? ["This profile needs an agent that is not installed:", ...remedies, "Or use what is, with --profile auto."]
+      : [
+          "No agent is installed. Install one:",
+          ...remedies,
+          "Or run the checks that need none, with --profile static.",
+        ];
+  return new FlowError("not_installed", lines.join("\n"), { permanent: true });
 }

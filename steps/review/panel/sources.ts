@@ -25,7 +25,7 @@ export const sourcesSchema = described(
         actual_model: optionalText("As it was served, if the backend tells."),
         reported: flag("It answered, for one part of the subject at least."),
         raised: whole("Its raw findings."),
-        usage: described("What it spent.", usageSchema),
+        usage: described("What the last attempt of each of its calls spent.", usageSchema),
         error: {
           ...closed({ code: text("Such as `rate_limited`."), message: text("The cause.") }),
           type: ["object", "null"],

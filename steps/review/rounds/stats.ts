@@ -1,10 +1,11 @@
-import { rm } from "node:fs/promises";
-import { type Stage, totalUsage, type Usage } from "../calls.ts";
+import type { Usage } from "../../../engine/record/usage.ts";
+import { totalUsage } from "../calls.ts";
 import type { Finding } from "../findings/finding.ts";
 import { type Lists, listSchemas } from "../findings/sort.ts";
 import { distinct, groupBy } from "../lists.ts";
 import type { Review } from "../result.ts";
-import { type Round, readRound, roundFiles, taskFolder } from "./store.ts";
+import type { Round } from "./store.ts";
+import type { RecordedCall } from "./trail.ts";
 
 /** What became of some raw findings. */
 interface Fates {
@@ -16,25 +17,30 @@ interface Fates {
   rejected: number;
 }
 
-export interface ReviewStats {
-  tasks: { task: string; rounds: number; open: number; last: string }[];
-  agents: ({ agent: string; rounds: number; degraded: number } & Fates & Usage)[];
-  lenses: ({ lens: string } & Fates)[];
-  stages: ({ stage: string } & Omit<Stage, "usage"> & Usage)[];
+/** What some model calls took. */
+interface Effort {
+  calls: number;
+  retries: number;
+  /** Attempts that fell silent or ran out of time. */
+  stalls: number;
+  usage: Usage;
 }
 
-/** Sums the finished rounds of a project, or of one of its tasks, as four tables of flat rows. */
-export async function reviewStats(stateDir: string, task?: string): Promise<ReviewStats> {
-  const rounds: { started: string; review: Review }[] = [];
-  for (const file of await roundFiles(stateDir, task)) {
-    const { started, finished } = await readRound(file);
-    if (finished) rounds.push({ started, review: finished.review });
-  }
-  const reviews = rounds.map((round) => round.review);
+export interface ReviewStats {
+  tasks: { task: string; rounds: number; open: number; last: string }[];
+  agents: ({ agent: string; rounds: number; degraded: number } & Fates & Effort)[];
+  lenses: ({ lens: string } & Fates)[];
+  stages: ({ stage: string; in: number; out: number; failed_calls: number } & Effort)[];
+}
+
+/** Sums the finished ones of these rounds, which are in order within each task. */
+export function reviewStats(all: Round[]): ReviewStats {
+  const rounds = all.flatMap(({ started, finished }) => (finished ? { started, ...finished } : []));
+  const reviews = rounds.map(({ review }) => review);
+  const calls = rounds.flatMap((round) => round.calls);
   const raw = reviews.flatMap(rawFindings);
   const agents = reviews.flatMap((review) => review.sources.agents);
   const stages = reviews.flatMap((review) => Object.entries(review.stats.stages));
-  const lenses = distinct([...agents.flatMap((agent) => agent.lenses), ...raw.flatMap(({ lens }) => lens ?? [])]);
 
   return {
     tasks: [...groupBy(rounds, ({ review }) => review.task)].map(([task, own]) => ({
@@ -48,36 +54,17 @@ export async function reviewStats(stateDir: string, task?: string): Promise<Revi
       rounds: own.length,
       degraded: own.filter(({ error }) => error).length,
       ...fatesOf(raw.filter(({ source }) => source === agent)),
-      ...totalUsage(own),
+      ...effortOf(calls.filter((call) => call.agent === agent)),
     })),
-    lenses: lenses.map((lens) => ({ lens, ...fatesOf(raw.filter((finding) => finding.lens === lens)) })),
-    stages: [...groupBy(stages, ([name]) => name)].map(([stage, entries]) => {
-      const own = entries.map(([, each]) => each);
-      const sum = (key: keyof Omit<Stage, "usage">) => own.reduce((total, each) => total + each[key], 0);
-      return {
-        stage,
-        calls: sum("calls"),
-        failed_calls: sum("failed_calls"),
-        in: sum("in"),
-        out: sum("out"),
-        ...totalUsage(own),
-      };
+    lenses: distinct(agents.flatMap(({ lenses }) => lenses)).map((lens) => ({
+      lens,
+      ...fatesOf(raw.filter((finding) => finding.lens === lens)),
+    })),
+    stages: [...groupBy(stages, ([name]) => name)].map(([stage, own]) => {
+      const sum = (key: "in" | "out" | "failed_calls") => own.reduce((total, [, each]) => total + each[key], 0);
+      const effort = effortOf(calls.filter((call) => call.stage === stage));
+      return { stage, in: sum("in"), out: sum("out"), failed_calls: sum("failed_calls"), ...effort };
     }),
-  };
-}
-
-/** The runs that hold a task's rounds, unfinished ones too, and how to delete its record. Null if there is no such task. */
-export async function findTask(
-  stateDir: string,
-  task: string,
-): Promise<{ runs: string[]; forget(): Promise<void> } | null> {
-  const files = await roundFiles(stateDir, task);
-  if (files.length === 0) return null;
-  // A damaged record must not stand in the way of its own removal.
-  const rounds = await Promise.all(files.map((file) => readRound(file).catch((): Round[] => [])));
-  return {
-    runs: distinct(rounds.flat().map((round) => round.run)),
-    forget: () => rm(taskFolder(stateDir, task), { recursive: true, force: true }),
   };
 }
 
@@ -93,5 +80,15 @@ function fatesOf(raw: ReturnType<typeof rawFindings>): Fates {
     kept: raw.filter(({ list }) => list === "findings" || list === "open_questions").length,
     corroborated: raw.filter(({ into }) => into.sources.length > 1).length,
     rejected: raw.filter(({ list }) => list === "rejected").length,
+  };
+}
+
+function effortOf(calls: RecordedCall[]): Effort {
+  const attempts = calls.flatMap((call) => call.attempts);
+  return {
+    calls: calls.length,
+    retries: attempts.length - calls.length,
+    stalls: attempts.filter(({ error }) => error?.code === "stalled" || error?.code === "timeout").length,
+    usage: totalUsage(calls),
   };
 }

@@ -7,10 +7,11 @@ import type { Review } from "../result.ts";
 import { fingerprint } from "../subject/workspace.ts";
 import type { Snapshot } from "./follow.ts";
 import type { Known } from "./known.ts";
+import type { Trail } from "./trail.ts";
 
 export const ROUND_VERSION = 1;
 
-/** The record of one round. Its prompts, answers, stalls and retries are in the folder of its run. */
+/** The record of one round. */
 export interface Round {
   version: typeof ROUND_VERSION;
   task: string;
@@ -18,15 +19,17 @@ export interface Round {
   run: string;
   started: string;
   /** Null until the round has its report. */
-  finished: {
-    /** The findings after each stage. */
-    found: RawFinding[];
-    synthesized: Finding[];
-    review: Review;
-    /** For the next round. */
-    known: Known[];
-    snapshot: Snapshot;
-  } | null;
+  finished: FinishedRound | null;
+}
+
+interface FinishedRound extends Trail {
+  /** The findings after each stage. */
+  found: RawFinding[];
+  synthesized: Finding[];
+  review: Review;
+  /** For the next round. */
+  known: Known[];
+  snapshot: Snapshot;
 }
 
 export function taskFolder(stateDir: string, task: string): string {

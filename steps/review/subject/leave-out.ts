@@ -52,6 +52,6 @@ async function generatedInBase({ subject, files }: Resolved, { git, context }: R
   if (!git || !subject.base || files.length === 0) return new Map();
   const paths = files.map((file) => file.path);
   return withScratchIndex(git, { folder: context.dir, tree: subject.base }, (base) =>
-    attributeOf(base, "linguist-generated", paths, "index"),
+    attributeOf(base, "linguist-generated", paths),
   );
 }

@@ -41,6 +41,34 @@ export const titles = (findings) => findings.map(({ title }) => title);
 
 export const review = (box, args = [], options = {}) => box.flow(["run", "review.yaml", ...args], options);
 
+const SCOPES = `
+inputs: {cases: {type: array}}
+steps:
+  - id: each
+    for_each: inputs.cases
+    concurrency: 1
+    continue_on_error: true
+    uses: review.scope
+    cwd: "{{default item.cwd '.'}}"
+    with:
+      subject: "{{item.subject}}"
+      base: "{{default item.base null}}"
+      exclude: "{{default item.exclude null}}"
+      context: "{{default item.context null}}"
+      post: "{{default item.post null}}"
+outputs: {scopes: steps.each.items}
+`;
+
+/** Reads many subjects in one run. Each is a word, or review.scope's inputs with an optional `cwd`. */
+export async function scopes(box, subjects, options) {
+  const file = join(box.root, "scopes.yaml");
+  const cases = subjects.map((subject) => (typeof subject === "string" ? { subject } : subject));
+  box.write({ [file]: SCOPES });
+  const { json } = await box.flow(["run", file, "--inputs", "-"], { ...options, stdin: JSON.stringify({ cases }) });
+  if (json.error) throw new Error(json.error.message);
+  return json.outputs.scopes.map((scope) => ({ ...scope, text: scope.parts?.map(({ text }) => text).join("\n") }));
+}
+
 /** What a review's prompt asks: `{stage, lenses, findings, prompt}`. */
 export function readPrompt(prompt) {
   const stage = prompt.includes("Give `verdicts`")

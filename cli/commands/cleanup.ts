@@ -1,0 +1,117 @@
+import { existsSync, lstatSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { toMilliseconds } from "../../engine/duration.ts";
+import { FlowError, invalidInput, messageOf } from "../../engine/errors.ts";
+import { tryLock } from "../../engine/lock.ts";
+import { journalPath } from "../../engine/record/journal.ts";
+import { listRuns, ownerLock, ownerOf } from "../../engine/record/store.ts";
+import { plural } from "../../engine/text.ts";
+import { openProject, type Project } from "../../library/project.ts";
+import { findRun } from "../../library/runs.ts";
+import { taskFolder } from "../../steps/review/rounds/store.ts";
+import { readRounds, requireTask } from "../../steps/review/rounds/tasks.ts";
+import { print, printJson } from "../output/streams.ts";
+
+interface Flags {
+  task?: string;
+  olderThan?: string;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+/** Folders of runs. */
+interface Choice {
+  doomed: string[];
+  kept: { dir: string; reason: string }[];
+  task?: { folder: string; rounds: number };
+}
+
+export async function cleanup(ids: string[], flags: Flags): Promise<void> {
+  const { doomed, kept, task } = await choose(await openProject(), ids, flags);
+  const live = doomed.find(ownerOf);
+  if (live) throw isLive(live);
+
+  const bytes = [...doomed, ...(task ? [task.folder] : [])].reduce((total, folder) => total + sizeOf(folder), 0);
+  if (!flags.dryRun) {
+    for (const dir of doomed) deleteRun(dir);
+    if (task) rmSync(task.folder, { recursive: true, force: true });
+  }
+
+  const summary = {
+    runs: doomed.map((dir) => basename(dir)),
+    rounds: task?.rounds ?? 0,
+    bytes,
+    kept: kept.map(({ dir, reason }) => ({ run: basename(dir), reason })),
+  };
+  if (flags.json) return printJson(summary);
+  const what = [plural(doomed.length, "run"), task && plural(task.rounds, "round")].filter(Boolean).join(" and ");
+  const lines = [
+    ...(flags.dryRun ? summary.runs : []),
+    ...summary.kept.map(({ run, reason }) => `Kept ${run}: ${reason}.`),
+    `${flags.dryRun ? "Would delete" : "Deleted"} ${what}, ${(bytes / 1e6).toFixed(1)} MB.`,
+  ];
+  print(lines.join("\n"));
+}
+
+async function choose(project: Project, ids: string[], { task, olderThan }: Flags): Promise<Choice> {
+  if (ids.length > 0 === (task !== undefined || olderThan !== undefined)) {
+    throw invalidInput("Say what to delete, in one of three ways: runs by id, --task NAME, or --older-than 30d.");
+  }
+  if (task !== undefined) return chooseTask(project, task);
+  if (olderThan !== undefined) return chooseOld(project, olderThan);
+  return { doomed: [...new Set(ids.map((id) => findRun(project, id)))], kept: [] };
+}
+
+async function chooseTask({ stateDir, runsDir }: Project, task: string): Promise<Choice> {
+  await requireTask(stateDir, task);
+  const { rounds } = await readRounds(stateDir);
+  const own = rounds.filter((round) => round.task === task);
+  const choice: Choice = { doomed: [], kept: [], task: { folder: taskFolder(stateDir, task), rounds: own.length } };
+  for (const run of new Set(own.map((round) => round.run))) {
+    const dir = join(runsDir, run);
+    if (!existsSync(dir)) continue;
+    if (ownerOf(dir)) throw isLive(dir);
+    const other = rounds.find((round) => round.run === run && round.task !== task);
+    if (other) choice.kept.push({ dir, reason: `it also has a round of the task ${other.task}` });
+    else choice.doomed.push(dir);
+  }
+  return choice;
+}
+
+function chooseOld({ runsDir }: Project, age: string): Choice {
+  // Elsewhere a bare number is seconds, which here would delete what "30 days" was meant to keep.
+  if (Number(age) > 0) throw invalidInput(`Give --older-than a unit, such as ${age}d.`);
+  const limit = Date.now() - toMilliseconds(age);
+  const waiting = new Set(listRuns([runsDir]).flatMap(({ dir, status }) => (status === "waiting" ? dir : [])));
+  const choice: Choice = { doomed: [], kept: [] };
+  // By folder, so that a run too damaged to be listed goes too.
+  for (const id of existsSync(runsDir) ? readdirSync(runsDir) : []) {
+    const dir = join(runsDir, id);
+    if (statSync(existsSync(journalPath(dir)) ? journalPath(dir) : dir).mtimeMs > limit) continue;
+    if (ownerOf(dir)) choice.kept.push({ dir, reason: "it is running" });
+    else if (waiting.has(dir)) choice.kept.push({ dir, reason: "it waits for an approval. Name it to delete it" });
+    else choice.doomed.push(dir);
+  }
+  return choice;
+}
+
+/** Owning the run keeps a resume out, and moving it first means that nobody sees half a run. */
+function deleteRun(dir: string): void {
+  if (!tryLock(ownerLock(dir))) throw isLive(dir);
+  const aside = join(dirname(dirname(dir)), `deleted-${basename(dir)}`);
+  renameSync(dir, aside);
+  try {
+    rmSync(aside, { recursive: true });
+  } catch (thrown) {
+    throw new FlowError("cleanup_failed", `Could not delete all of ${aside}. Remove it by hand. ${messageOf(thrown)}`);
+  }
+}
+
+function isLive(dir: string): FlowError {
+  return new FlowError("run_is_live", `Run ${basename(dir)} is running. Stop it first: flow cancel ${basename(dir)}`);
+}
+
+function sizeOf(path: string): number {
+  const entry = lstatSync(path);
+  return entry.isDirectory() ? readdirSync(path).reduce((sum, name) => sum + sizeOf(join(path, name)), 0) : entry.size;
+}
