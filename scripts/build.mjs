@@ -3,6 +3,7 @@ import { chmodSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import standaloneCode from "ajv/dist/standalone/index.js";
 import { build } from "esbuild";
+import { execa } from "execa";
 import { createJiti } from "jiti";
 import { buildPage } from "./build-page.mjs";
 
@@ -30,6 +31,11 @@ const precompiledValidators = {
   },
 };
 
+/** Declarations for what index.ts exports, and no more. */
+function buildTypes() {
+  return execa("tsc", ["--project", "scripts/tsconfig.types.json"], { preferLocal: true, stdio: "inherit" });
+}
+
 rmSync("dist", { recursive: true, force: true });
 const bundling = build({
   entryPoints: { flow: "cli/main.ts", index: "index.ts", detached: "library/detached.ts" },
@@ -50,5 +56,5 @@ const bundling = build({
   plugins: [precompiledValidators],
   logLevel: "warning",
 });
-await Promise.all([bundling, buildPage()]);
+await Promise.all([bundling, buildPage(), buildTypes()]);
 chmodSync("dist/flow.js", 0o755);

@@ -1,3 +1,4 @@
+import { arrowsOf } from "../../engine/workflow/arrows.ts";
 import { type Block, bodyOf, type Step } from "../../engine/workflow/model.ts";
 import { load } from "../../library/load.ts";
 import { openProject, type ProjectOptions } from "../../library/project.ts";
@@ -13,15 +14,11 @@ export async function graph(reference: string, flags: ProjectOptions & { json?: 
 /** Nodes are numbered, since an id such as `end` means something to Mermaid. */
 function drawBlock(block: Block, prefix: string): string[] {
   const node = ({ position }: Step): string => `${prefix}${position}`;
-  const awaited = new Set(block.steps.flatMap(({ waitsFor }) => [...waitsFor]));
-  const last = block.steps.filter((step) => !awaited.has(step));
+  const arrow = (step: Step): string => (block.finally.includes(step) ? "-. finally .->" : "-->");
   return [
     ...[...block.steps, ...block.finally].flatMap((step) => drawStep(step, node(step))),
-    ...block.steps.flatMap((step) => directlyBefore(step).map((other) => `${node(other)} --> ${node(step)}`)),
-    ...block.finally.flatMap((step, index) =>
-      (index === 0 ? last : block.finally.slice(index - 1, index)).map(
-        (other) => `${node(other)} -. finally .-> ${node(step)}`,
-      ),
+    ...[...arrowsOf(block)].flatMap(([step, before]) =>
+      before.map((other) => `${node(other)} ${arrow(step)} ${node(step)}`),
     ),
   ];
 }
@@ -33,14 +30,6 @@ function drawStep(step: Step, node: string): string[] {
   if (body) return [`subgraph ${node} [${label}]`, ...drawBlock(body, `${node}_`).map(indent), "end"];
   const shapes: Record<string, string> = { approval: `{{${label}}}`, workflow: `[[${label}]]` };
   return [`${node}${shapes[action.kind] ?? `[${label}]`}`];
-}
-
-/** Leaves out an arrow that a longer way already implies. */
-function directlyBefore({ waitsFor }: Step): Step[] {
-  if (waitsFor.size < 2) return [...waitsFor];
-  const implied = new Set([...waitsFor].flatMap((step) => [...step.waitsFor]));
-  for (const step of implied) for (const earlier of step.waitsFor) implied.add(earlier);
-  return [...waitsFor].filter((step) => !implied.has(step));
 }
 
 function escaped(text: string): string {

@@ -43,6 +43,7 @@ export function printResult(view: RunView, flags: FormatFlags, result = view.res
   for (const [format, file] of flags.report ?? []) {
     const text = render(format);
     if (text !== undefined) problems.push(...save(file, text));
+    else if (existsSync(file)) problems.push(`${file} is not from this run`);
   }
   const usual = process.stdout.isTTY && Object.hasOwn(reports, "text") ? "text" : "json";
   const text = render(flags.json ? "json" : (flags.format ?? usual));

@@ -30,7 +30,8 @@ export function animate(frame: () => { title: string; lines: string[] }): () => 
       async task(_, task) {
         const draw = (): void => {
           const { title, lines } = frame();
-          task.output = lines.join("\n");
+          // Listr2 indents only the first line.
+          task.output = lines.join("\n  ");
           task.title = title;
         };
         draw();

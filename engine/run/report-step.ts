@@ -68,8 +68,9 @@ function nameOf({ id, name, summary, forEach }: Step, kind: StepKind, { scope, p
   const item = forEach && path.endsWith("]") ? scope[forEach.as] : undefined;
   const fallback = typeof item === "string" || typeof item === "number" ? item : id ? "" : summary;
   try {
-    const value = name ? name.evaluate(kind === "for_each" ? {} : scope) : fallback;
-    return oneLine(value instanceof Unknown ? value.text : toText(value), 200) || undefined;
+    const elementNames = kind === "for_each" && forEach && { [forEach.as]: new Unknown(), index: new Unknown() };
+    const value = name?.evaluate({ ...scope, ...elementNames }) ?? fallback;
+    return oneLine(toText(value instanceof Unknown ? fallback : value), 200) || undefined;
   } catch {
     return undefined;
   }
