@@ -73,11 +73,11 @@ export default defineStep({
   },
 });
 
-async function recallPosted({ pullRequest }: Change, context: StepContext): Promise<Known[]> {
+async function recallPosted({ pullRequest, task }: Change, context: StepContext): Promise<Known[]> {
   if (!pullRequest) return [];
   try {
     const github = new GitHub(context.exec, pullRequest.repository);
-    return postedFindings(await ownReviewTexts(github, pullRequest.number, context.env));
+    return postedFindings(await ownReviewTexts(github, pullRequest.number, context.env), task);
   } catch (error) {
     if (!(error instanceof GitHubError)) throw error;
     context.warn(`Could not read what earlier rounds posted. ${messageOf(error)}`);

@@ -4,7 +4,7 @@ import { GitHub, GitHubError } from "../../tools/github/gh.ts";
 import { ownReviewTexts, postReview } from "../../tools/github/reviews.ts";
 import { maskSecrets } from "../../tools/secrets.ts";
 import { type Draft, draftReview } from "./reports/pull-request.ts";
-import { findingMarker, lastStanding, postedFindings, standingMarker } from "./rounds/markers.ts";
+import { findingMarker, lastStanding, postedIds, standingMarker } from "./rounds/markers.ts";
 import { readRound } from "./rounds/store.ts";
 import { changeInput, closed, optionalText, text, whole } from "./schema.ts";
 import { readChange } from "./subject/change.ts";
@@ -23,7 +23,7 @@ export default defineStep({
   }),
 
   async run(input, context) {
-    const { pullRequest, subject, files } = await readChange(input.change);
+    const { pullRequest, subject, files, task } = await readChange(input.change);
     const { finished } = await readRound(input.record);
     if (!pullRequest || !subject.head || !finished) {
       throw invalidInput("review.post needs a pull request, and comes after review.report.");
@@ -39,19 +39,19 @@ export default defineStep({
 
     try {
       const texts = await ownReviewTexts(github, pullRequest.number, context.env);
-      const posted = new Set(postedFindings(texts).map(({ id }) => id));
-      const markers = new Map(known.map((finding) => [finding.id, findingMarker(finding)]));
+      const posted = postedIds(texts);
+      const markers = new Map(known.map((finding) => [finding.id, findingMarker(task, finding)]));
       const unposted = [...review.findings, ...review.open_questions]
         .filter(({ id }) => !posted.has(id))
         .map((finding) => ({ finding, marker: markers.get(finding.id) ?? "" }));
       const standing = review.findings.length > 0 ? "findings" : review.doubt ? "incomplete" : "clean";
-      if (unposted.length === 0 && lastStanding(texts) === standing) return { url: null, inline: 0, in_body: 0 };
+      if (unposted.length === 0 && lastStanding(texts, task) === standing) return { url: null, inline: 0, in_body: 0 };
 
-      const draft = draftReview(review, unposted, files, standingMarker(standing));
+      const draft = draftReview(review, unposted, files, standingMarker(task, standing));
       return await send(draft).catch((error: unknown) => {
         // GitHub's diff can differ from git's, and it does not say which comment it refused.
         if (!(error instanceof GitHubError && error.status === UNPROCESSABLE && draft.comments.length > 0)) throw error;
-        return send(draftReview(review, unposted, [], standingMarker(standing)));
+        return send(draftReview(review, unposted, [], standingMarker(task, standing)));
       });
     } catch (error) {
       throw error instanceof GitHubError ? notPosted(error, context.run.id) : error;

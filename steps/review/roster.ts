@@ -76,7 +76,8 @@ export default defineStep({
     if (agents.length > 0) refuseOversized(change);
 
     const roster = change.files.length > 0 ? profile.agents : [];
-    const mayExecute = input.allow_commands || !change.pullRequest;
+    // GitLab's pull requests come as a range of commits, and only the job's environment tells.
+    const mayExecute = input.allow_commands || !(change.pullRequest || context.env.CI_MERGE_REQUEST_IID);
     const parts = change.parts.length;
     return {
       profile: name,

@@ -1,30 +1,46 @@
 // Hidden comments in what flow posts. They say what has been posted, and stand in for the record on a fresh machine.
+// Each names its task by a hash, since one pull request may have several reviews.
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import type { Known } from "./known.ts";
+import { compileSchema } from "../../../engine/schema/validate.ts";
+import { fingerprint } from "../subject/workspace.ts";
+import { type Known, knownSchema } from "./known.ts";
 
-const FINDING = /^<!-- flow-review 1 finding \w+ ([\w-]+) -->\r?$/gm;
-const STANDING = /^<!-- flow-review 1 standing (\w+) -->\r?$/m;
+const FINDING = /^<!-- flow-review 1 (\w+) finding (\S+) ([\w-]+) -->\r?$/gm;
+const STANDING = /^<!-- flow-review 1 (\w+) standing (\w+) -->\r?$/gm;
 
 export type Standing = "findings" | "clean" | "incomplete";
 
-export function findingMarker(known: Known): string {
+export function findingMarker(task: string, known: Known): string {
   const brief = { ...known, title: known.title.slice(0, 200), body: known.body.slice(0, 600), fix: "", reason: null };
-  return `<!-- flow-review 1 finding ${known.id} ${deflateRawSync(JSON.stringify(brief)).toString("base64url")} -->`;
+  return marker(task, `finding ${known.id} ${deflateRawSync(JSON.stringify(brief)).toString("base64url")}`);
 }
 
-export function standingMarker(standing: Standing): string {
-  return `<!-- flow-review 1 standing ${standing} -->`;
+export function standingMarker(task: string, standing: Standing): string {
+  return marker(task, `standing ${standing}`);
 }
 
-/** `texts` must be the posting account's own: anyone can type a marker. */
-export function postedFindings(texts: string[]): Known[] {
-  const posted = texts.flatMap((text) => [...text.matchAll(FINDING)]).flatMap(([, payload = ""]) => decode(payload));
+/** Of any task. Here and below, `texts` must be the posting account's own: anyone can type a marker. */
+export function postedIds(texts: string[]): Set<string> {
+  return new Set(markersIn(texts, FINDING).map(([, , id = ""]) => id));
+}
+
+export async function postedFindings(texts: string[], task: string): Promise<Known[]> {
+  const faultsOf = await compileSchema(knownSchema);
+  const posted = markersIn(texts, FINDING)
+    .filter(([, hash]) => hash === fingerprint(task))
+    .flatMap(([, , , payload = ""]) => decode(payload))
+    .filter((known) => faultsOf(known).length === 0);
   return [...new Map(posted.map((known) => [known.id, known])).values()];
 }
 
-export function lastStanding(texts: string[]): string | undefined {
-  return texts.map((text) => STANDING.exec(text)?.[1]).findLast(Boolean);
+/** What this task last said, or else what any did. */
+export function lastStanding(texts: string[], task: string): string | undefined {
+  const markers = markersIn(texts, STANDING);
+  return (markers.findLast(([, hash]) => hash === fingerprint(task)) ?? markers.at(-1))?.[2];
 }
+
+const marker = (task: string, content: string) => `<!-- flow-review 1 ${fingerprint(task)} ${content} -->`;
+const markersIn = (texts: string[], pattern: RegExp) => texts.flatMap((text) => [...text.matchAll(pattern)]);
 
 function decode(payload: string): Known[] {
   try {

@@ -26,6 +26,9 @@ export async function resolveSubject(word: string, request: Request): Promise<Re
   const address = parseAddress(word);
   if (address?.kind === "pull") return resolvePullRequest(inRepository(request), address.number, address.repository);
   if (address) return resolveIssue(request, address.number, address.repository);
+  if (/^https?:\/\//.test(word)) {
+    throw invalidInput(`${word} is no GitHub pull request or issue. For another forge, fetch the branch and name it.`);
+  }
 
   const [, prefix, rest = ""] = PREFIXED.exec(PREFIXED.test(word) ? word : await settle(word, request)) ?? [];
   if (prefix === "file") return resolveFile(request, rest);
