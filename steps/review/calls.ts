@@ -1,7 +1,7 @@
 import type { FromSchema } from "json-schema-to-ts";
 import type { Failure } from "../../engine/errors.ts";
 import { addUsage, NO_USAGE, type Usage } from "../../engine/record/usage.ts";
-import { closed, flag, whole } from "./schema.ts";
+import { closed, flag, whole } from "../../tools/schema.ts";
 
 /** What the review reads of an `agent.run` step, or of one element of a `for_each` over it. */
 export interface Call<Answer, Item = undefined> {

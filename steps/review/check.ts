@@ -4,12 +4,13 @@ import { FlowError, invalidInput } from "../../engine/errors.ts";
 import { defineStep, type StepContext } from "../../engine/step-type.ts";
 import { lastLines, plural } from "../../engine/text.ts";
 import { Git } from "../../tools/git/git.ts";
+import { choice, closed, described, texts } from "../../tools/schema.ts";
 import { conflictMarkers } from "./checks/conflict-markers.ts";
 import { readSarif } from "./checks/read-sarif.ts";
 import { leakedSecrets } from "./checks/secrets.ts";
 import { FINDER_ANSWER, type Raised } from "./findings/answers.ts";
 import { normalisePath } from "./findings/place.ts";
-import { changeInput, choice, closed, described, dirInput, texts } from "./schema.ts";
+import { changeInput, dirInput } from "./schema.ts";
 import { Workspace } from "./subject/workspace.ts";
 
 export default defineStep({

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { defineStep } from "../../engine/step-type.ts";
 import { Git } from "../../tools/git/git.ts";
 import { inertCheckout } from "../../tools/git/inert-checkout.ts";
-import { changeInput, closed, optionalText, text } from "./schema.ts";
+import { closed, optionalText, text } from "../../tools/schema.ts";
+import { changeInput } from "./schema.ts";
 import { readChange } from "./subject/change.ts";
 import { isInside } from "./subject/workspace.ts";
 

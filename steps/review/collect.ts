@@ -1,4 +1,5 @@
 import { defineStep } from "../../engine/step-type.ts";
+import { closed, described, listOf, optionalText, text } from "../../tools/schema.ts";
 import { maskSecrets } from "../../tools/secrets.ts";
 import { callsInput, stageOf, stageSchema } from "./calls.ts";
 import { type Raised, SYNTHESIS_ANSWER } from "./findings/answers.ts";
@@ -8,7 +9,7 @@ import { normalisePath } from "./findings/place.ts";
 import { answered, coverageOf, doubtAbout, type SourceCall, takeAttendance } from "./panel/attendance.ts";
 import { coverageSchema, rosterSchema, type Seat, sourcesSchema } from "./panel/sources.ts";
 import { earlierInput, stillStanding } from "./rounds/known.ts";
-import { answerSchema, changeInput, closed, described, dirInput, listOf, optionalText, text } from "./schema.ts";
+import { answerSchema, changeInput, dirInput } from "./schema.ts";
 import { Workspace } from "./subject/workspace.ts";
 
 const { confidence: _confidence, severity: _severity, ...compared } = claimProperties;

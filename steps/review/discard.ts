@@ -2,7 +2,7 @@ import { realpath, rm } from "node:fs/promises";
 import { basename } from "node:path";
 import { invalidInput } from "../../engine/errors.ts";
 import { defineStep } from "../../engine/step-type.ts";
-import { closed, text } from "./schema.ts";
+import { closed, text } from "../../tools/schema.ts";
 import { isInside } from "./subject/workspace.ts";
 
 export default defineStep({

@@ -6,11 +6,11 @@ import { isSeq, parseDocument } from "yaml";
 import { invalidInput } from "../../engine/errors.ts";
 import { withLock } from "../../engine/lock.ts";
 import { defineStep } from "../../engine/step-type.ts";
+import { closed, text } from "../../tools/schema.ts";
 import { groupBy } from "./lists.ts";
 import { DISMISSED_FILE, DISMISSED_VERSION, type Dismissal, readDismissals } from "./rounds/dismissals.ts";
 import type { Known } from "./rounds/known.ts";
 import { lastFinished, roundFiles } from "./rounds/store.ts";
-import { closed, text } from "./schema.ts";
 
 const NEW_FILE = `# Findings that reviews leave out. Delete an entry to have it reported again.\nversion: ${DISMISSED_VERSION}\n`;
 

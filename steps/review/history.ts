@@ -3,13 +3,14 @@ import { defineStep, type StepContext } from "../../engine/step-type.ts";
 import { oneLine } from "../../engine/text.ts";
 import { GitHub, GitHubError } from "../../tools/github/gh.ts";
 import { ownReviewTexts } from "../../tools/github/reviews.ts";
+import { closed, flag, listOf, text, texts, whole } from "../../tools/schema.ts";
 import { formatPlace } from "./findings/finding.ts";
 import { applyDismissals, DISMISSED_FILE, knownFromDismissal, readDismissals } from "./rounds/dismissals.ts";
 import { followAnchor, followDiff } from "./rounds/follow.ts";
 import { type Known, knownSchema } from "./rounds/known.ts";
 import { postedFindings } from "./rounds/markers.ts";
 import { lastFinished, ROUND_VERSION, type Round, roundFile, roundFiles, writeRound } from "./rounds/store.ts";
-import { changeInput, closed, dirInput, flag, listOf, text, texts, whole } from "./schema.ts";
+import { changeInput, dirInput } from "./schema.ts";
 import type { Change } from "./subject/change.ts";
 import { fingerprint, Workspace } from "./subject/workspace.ts";
 
@@ -35,7 +36,7 @@ export default defineStep({
     const dismissals = await readDismissals(context.find(DISMISSED_FILE));
 
     // When this step runs again, the round that it opened before is not an earlier one.
-    const key = fingerprint(context.dir);
+    const key = fingerprint(context.path);
     const files = (await roundFiles(context.stateDir, task)).filter((file) => !file.endsWith(`-${key}.json`));
     const last = await lastFinished(files);
     const recorded = last?.finished

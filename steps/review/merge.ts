@@ -1,4 +1,5 @@
 import { defineStep } from "../../engine/step-type.ts";
+import { closed, described, listOf } from "../../tools/schema.ts";
 import { type Call, stageOf, stageSchema } from "./calls.ts";
 import { type Duplicates, VERIFIER_ANSWER } from "./findings/answers.ts";
 import { findingSchema, rawFindingSchema } from "./findings/finding.ts";
@@ -10,7 +11,7 @@ import { sourcesSchema } from "./panel/sources.ts";
 import { synthesisSchema } from "./result.ts";
 import { identify } from "./rounds/identify.ts";
 import { earlierInput, stillStanding } from "./rounds/known.ts";
-import { answerSchema, changeInput, closed, described, dirInput, listOf } from "./schema.ts";
+import { answerSchema, changeInput, dirInput } from "./schema.ts";
 import { Workspace } from "./subject/workspace.ts";
 
 export default defineStep({

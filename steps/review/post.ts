@@ -2,11 +2,12 @@ import { FlowError, invalidInput } from "../../engine/errors.ts";
 import { defineStep } from "../../engine/step-type.ts";
 import { GitHub, GitHubError } from "../../tools/github/gh.ts";
 import { ownReviewTexts, postReview } from "../../tools/github/reviews.ts";
+import { closed, optionalText, text, whole } from "../../tools/schema.ts";
 import { maskSecrets } from "../../tools/secrets.ts";
 import { type Draft, draftReview } from "./reports/pull-request.ts";
 import { findingMarker, lastStanding, postedIds, standingMarker } from "./rounds/markers.ts";
 import { readRound } from "./rounds/store.ts";
-import { changeInput, closed, optionalText, text, whole } from "./schema.ts";
+import { changeInput } from "./schema.ts";
 import { readChange } from "./subject/change.ts";
 
 const UNPROCESSABLE = 422;

@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { defineStep } from "../../engine/step-type.ts";
 import { plural } from "../../engine/text.ts";
+import { choice, closed, optionalText, text } from "../../tools/schema.ts";
 import { maskSecrets } from "../../tools/secrets.ts";
 import { callsInput, stageOf } from "./calls.ts";
 import { bySeverity, SEVERITIES } from "./findings/finding.ts";
@@ -17,7 +18,7 @@ import { snapshotOf } from "./rounds/follow.ts";
 import { earlierInput, remember } from "./rounds/known.ts";
 import { readRound, writeRound } from "./rounds/store.ts";
 import { readTrail } from "./rounds/trail.ts";
-import { changeInput, choice, closed, dirInput, optionalText, text } from "./schema.ts";
+import { changeInput, dirInput } from "./schema.ts";
 import { Workspace } from "./subject/workspace.ts";
 
 export default defineStep({

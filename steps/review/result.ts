@@ -1,9 +1,9 @@
 import type { FromSchema } from "json-schema-to-ts";
+import { choice, closed, described, flag, optionalText, text, whole } from "../../tools/schema.ts";
 import { type Stage, stageSchema } from "./calls.ts";
 import type { RawFinding } from "./findings/finding.ts";
 import { type Lists, listSchemas } from "./findings/sort.ts";
 import { coverageSchema, sourcesSchema } from "./panel/sources.ts";
-import { choice, closed, described, flag, optionalText, text, whole } from "./schema.ts";
 import { subjectSchema } from "./subject/change.ts";
 
 export const synthesisSchema = described(

@@ -1,13 +1,14 @@
 import { invalidInput } from "../../engine/errors.ts";
 import { defineStep } from "../../engine/step-type.ts";
 import { installedBackends } from "../../tools/agents/installed.ts";
+import { closed, flag, listOf, optionalText, text, texts, whole } from "../../tools/schema.ts";
 import { FINDER_ANSWER } from "./findings/answers.ts";
 import { distinct } from "./lists.ts";
 import { loadLens } from "./panel/lens.ts";
 import { castModels } from "./panel/models.ts";
 import { loadProfile } from "./panel/profile.ts";
 import { rosterSchema, type Seat } from "./panel/sources.ts";
-import { answerSchema, changeInput, closed, flag, listOf, optionalText, text, texts, whole } from "./schema.ts";
+import { answerSchema, changeInput } from "./schema.ts";
 import { type Change, formOf, readChange } from "./subject/change.ts";
 import { PART_BYTES } from "./subject/parts.ts";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { invalidInput } from "../../engine/errors.ts";
 import { defineStep, type StepContext } from "../../engine/step-type.ts";
 import { plural } from "../../engine/text.ts";
-import { choice, closed, flag, listOf, text, texts, whole } from "./schema.ts";
+import { choice, closed, flag, listOf, text, texts, whole } from "../../tools/schema.ts";
 import { type Change, formOf, subjectSchema } from "./subject/change.ts";
 import { leaveOut } from "./subject/leave-out.ts";
 import { splitIntoParts } from "./subject/parts.ts";

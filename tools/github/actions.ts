@@ -19,11 +19,6 @@ export function annotation({ level, message, ...properties }: Annotation): strin
   return `::${level} ${listed.join(",")}::${encode(printable(message).slice(0, MESSAGE_LIMIT), /[%\n]/g)}`;
 }
 
-/** Text that the Actions runner only logs. It obeys `::` after any indentation, and `##[` anywhere in a line. */
-export function inertInLog(text: string): string {
-  return text.replace(/^([^\S\n]*)::/gm, "$1: :").replaceAll("##[", "## [");
-}
-
 function encode(text: string, special: RegExp): string {
   return text.replaceAll("##[", "## [").replace(special, encodeURIComponent);
 }

@@ -1,5 +1,5 @@
 import type { FromSchema } from "json-schema-to-ts";
-import { choice, closed, listOf, optionalText, text, texts, whole } from "../schema.ts";
+import { choice, closed, listOf, optionalText, text, texts, whole } from "../../../tools/schema.ts";
 
 /** Worst first. */
 export const SEVERITIES = ["critical", "major", "minor"] as const;

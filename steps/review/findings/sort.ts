@@ -1,4 +1,4 @@
-import { listOf } from "../schema.ts";
+import { listOf } from "../../../tools/schema.ts";
 import { type Finding, findingSchema, worstFirst } from "./finding.ts";
 
 const list = (description: string) => listOf(description, findingSchema);

@@ -1,6 +1,6 @@
 import type { FromSchema } from "json-schema-to-ts";
+import { choice, closed, described, flag, listOf, optionalText, text, texts, whole } from "../../../tools/schema.ts";
 import { usageSchema } from "../calls.ts";
-import { choice, closed, described, flag, listOf, optionalText, text, texts, whole } from "../schema.ts";
 
 const seat = {
   name: text("Its name in the profile."),

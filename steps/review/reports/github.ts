@@ -1,5 +1,5 @@
-import { oneLine } from "../../../engine/text.ts";
-import { type Annotation, annotation, inertInLog } from "../../../tools/github/actions.ts";
+import { inert, oneLine } from "../../../engine/text.ts";
+import { type Annotation, annotation } from "../../../tools/github/actions.ts";
 import { type Finding, formatPlace } from "../findings/finding.ts";
 import type { Review } from "../result.ts";
 import { caveats, conclusion, provenance } from "./summary.ts";
@@ -19,9 +19,9 @@ export function githubReport(review: Review): string {
   const lines = annotations.map((each) => {
     if (++counts[each.level] <= SHOWN_PER_LEVEL) return annotation(each);
     const place = formatPlace({ file: each.file ?? "", line: each.line ?? 0, end_line: each.endLine ?? 0 });
-    return inertInLog(oneLine(`Also ${place} ${each.title}`));
+    return inert(oneLine(`Also ${place} ${each.title}`));
   });
-  return `${[...lines, inertInLog(oneLine(conclusion(review)))].join("\n")}\n`;
+  return `${[...lines, inert(oneLine(conclusion(review)))].join("\n")}\n`;
 }
 
 function annotationOf(finding: Finding): Annotation {

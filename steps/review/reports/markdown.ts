@@ -1,5 +1,4 @@
-import { oneLine } from "../../../engine/text.ts";
-import { inertInLog } from "../../../tools/github/actions.ts";
+import { inert, oneLine } from "../../../engine/text.ts";
 import { markdownCode, markdownLine, markdownText } from "../../../tools/github/markdown.ts";
 import { type Finding, formatPlace } from "../findings/finding.ts";
 import type { Review } from "../result.ts";
@@ -30,7 +29,7 @@ export function markdownReport(review: Review): string {
     return room >= 0;
   });
   if (room < 0) fitting.push("The report stops here, at its size limit. The JSON result has all of it.");
-  return inertInLog(`${fitting.join("\n\n")}\n`);
+  return inert(`${fitting.join("\n\n")}\n`);
 }
 
 export function markdownOpening(review: Review): string[] {

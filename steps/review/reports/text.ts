@@ -1,6 +1,5 @@
 import wrapAnsi from "wrap-ansi";
-import { oneLine, printable } from "../../../engine/text.ts";
-import { inertInLog } from "../../../tools/github/actions.ts";
+import { inert, oneLine, printable } from "../../../engine/text.ts";
 import { type Finding, formatPlace } from "../findings/finding.ts";
 import type { Review } from "../result.ts";
 import { attendance, BRIEF_LISTS, caveats, conclusion, heading, provenance, scopeLine, sections } from "./summary.ts";
@@ -22,7 +21,7 @@ export function textReport(review: Review): string {
       .join("\n"),
     oneLine(conclusion(review)),
   ];
-  return inertInLog(`${blocks.filter(Boolean).join("\n\n")}\n`);
+  return inert(`${blocks.filter(Boolean).join("\n\n")}\n`);
 }
 
 function rule(title: string): string {

@@ -1,6 +1,6 @@
 import type { FromSchema } from "json-schema-to-ts";
 import { loadYamlFile } from "../../../engine/yaml/load.ts";
-import { closed, text, whole } from "../schema.ts";
+import { closed, text, whole } from "../../../tools/schema.ts";
 import type { Known } from "./known.ts";
 
 export const DISMISSED_FILE = "dismissed.yaml";

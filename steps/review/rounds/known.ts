@@ -1,7 +1,7 @@
 import type { FromSchema } from "json-schema-to-ts";
+import { choice, closed, listOf, optionalText, text } from "../../../tools/schema.ts";
 import { claimOf, claimProperties, credit, type Finding } from "../findings/finding.ts";
 import type { Lists } from "../findings/sort.ts";
-import { choice, closed, listOf, optionalText, text } from "../schema.ts";
 import type { Workspace } from "../subject/workspace.ts";
 
 export const knownSchema = closed({

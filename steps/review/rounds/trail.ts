@@ -1,5 +1,4 @@
 // What a round did, read from its run's journal: only that knows of the attempts that were retried.
-import { basename } from "node:path";
 import type { Failure } from "../../../engine/errors.ts";
 import { JournalReader } from "../../../engine/record/journal.ts";
 import { attemptDir } from "../../../engine/record/paths.ts";
@@ -24,8 +23,7 @@ export interface RecordedCall {
 }
 
 /** The model calls beside this step, resumes included. `finders` are the elements of the step `find`. */
-export function readTrail({ run, dir }: StepContext, finders: { name: string }[]): Trail {
-  const ownPath = basename(dir);
+export function readTrail({ run, path: ownPath }: StepContext, finders: { name: string }[]): Trail {
   const prefix = ownPath.slice(0, ownPath.lastIndexOf(".") + 1);
   const calls = new Map<string, RecordedCall>();
   const files = new Map<string, Trail["files"][number]>();

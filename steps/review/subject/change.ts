@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import type { FromSchema } from "json-schema-to-ts";
 import type { FileDiff } from "../../../tools/git/patch.ts";
 import type { Address } from "../../../tools/github/threads.ts";
-import { choice, closed, described, optionalText, text } from "../schema.ts";
+import { choice, closed, described, optionalText, text } from "../../../tools/schema.ts";
 
 export const subjectSchema = described(
   "What is reviewed.",
