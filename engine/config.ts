@@ -8,7 +8,18 @@ export interface Config {
   inputs: Record<string, Fields>;
   project: Fields;
   backends: Record<string, { command: string[] }>;
+  agents: Record<string, RosterEntry | null>;
 }
+
+export interface RosterEntry {
+  model?: string;
+  access?: "read" | "write" | "full";
+  instructions?: string;
+  workspace?: string;
+}
+
+/** It names a folder, also where those ignore case. */
+export const AGENT_NAME = /^[a-z][a-z0-9_-]{0,39}$/;
 
 export const configSchema: Schema = {
   title: "flow config",
@@ -34,6 +45,24 @@ export const configSchema: Schema = {
         properties: { command: { type: "array", minItems: 1, items: { type: "string" } } },
       },
     },
+    agents: {
+      description: "Named agents. Each keeps its conversation between messages.",
+      type: ["object", "null"],
+      propertyNames: { pattern: AGENT_NAME.source, "x-expects": "a name in lower case, such as adam or api-owner" },
+      additionalProperties: {
+        type: ["object", "null"],
+        additionalProperties: false,
+        properties: {
+          model: { description: "backend[/model][:effort]. By default, claude.", type: "string" },
+          access: { description: "What it may do. By default, read.", enum: ["read", "write", "full"] },
+          instructions: { description: "What it is always told.", type: "string", maxLength: 20_000 },
+          workspace: {
+            description: "Where it works, from the project's folder. By default, a folder of its own.",
+            type: "string",
+          },
+        },
+      },
+    },
   },
 };
 
@@ -46,7 +75,7 @@ export interface Setting {
 
 /** Merges every layer's `config.yaml`, key by key. */
 export async function loadConfig(sources: Sources): Promise<{ config: Config; settings: Map<string, Setting> }> {
-  const config = { inputs: {}, project: {}, backends: {} };
+  const config = { inputs: {}, project: {}, backends: {}, agents: {} };
   const settings = new Map<string, Setting>();
   for (const path of sources.all(sources.inLayers("config.yaml")).reverse()) {
     const source = sources.read(path);

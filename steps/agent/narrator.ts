@@ -1,11 +1,9 @@
-import { isMap } from "../../engine/json.ts";
 import type { Activity, StepContext } from "../../engine/step-type.ts";
 import { oneLine, printable } from "../../engine/text.ts";
-import type { AgentEvent, ToolCall } from "../../tools/agents/backend.ts";
+import type { AgentEvent } from "../../tools/agents/backend.ts";
+import { describeCall } from "../../tools/agents/describe-call.ts";
 
 const WIDTH = 120;
-/** The argument that says most about a tool call, under the names that agents give it. */
-const SUBJECTS = ["command", "pattern", "file_path", "filePath", "path", "query", "url", "description"];
 
 /** Turns an agent's events into the progress display's activities and a transcript for people. */
 export class Narrator {
@@ -24,11 +22,15 @@ export class Narrator {
         if (event.text) this.#log(event.type === "thinking" ? `[thinking] ${event.text}` : event.text);
         break;
       case "tool_call":
-        this.#emit({ kind: "tool_call", text: oneLine(this.#describe(event), WIDTH), tool: event.tool });
-        this.#log(`[tool] ${this.#describe(event)}`);
+        this.#emit({
+          kind: "tool_call",
+          text: oneLine(describeCall(event, this.#context.cwd), WIDTH),
+          tool: event.tool,
+        });
+        this.#log(`[tool] ${describeCall(event, this.#context.cwd)}`);
         break;
       case "denied":
-        this.#log(`[denied] ${this.#describe(event)}`);
+        this.#log(`[denied] ${describeCall(event, this.#context.cwd)}`);
         break;
       case "retrying":
         this.note("retrying", event.failure.message);
@@ -37,8 +39,9 @@ export class Narrator {
         this.#log(`[notice] ${event.text}`);
         break;
       case "rate_limit": {
-        const { status, resets_at } = event;
-        if (status !== "allowed") this.#emit({ kind: "rate_limit", text: `usage limit: ${status}`, status, resets_at });
+        const { status } = event.limit;
+        if (status && status !== "allowed")
+          this.#emit({ kind: "rate_limit", text: `usage limit: ${status}`, ...event.limit });
       }
     }
   }
@@ -56,10 +59,5 @@ export class Narrator {
 
   #log(text: string): void {
     this.#context.log(`${printable(text).trimEnd()}\n`);
-  }
-
-  #describe({ tool, input }: ToolCall): string {
-    const subject = isMap(input) && SUBJECTS.map((name) => input[name]).find((value) => typeof value === "string");
-    return subject ? `${tool} ${subject.replaceAll(`${this.#context.cwd}/`, "")}` : tool;
   }
 }

@@ -17,13 +17,15 @@ export class Recorder {
   sessionId: string | undefined;
   readonly #context: StepContext;
   readonly #narrator: Narrator;
+  readonly #onEvent: ((event: AgentEvent) => void) | undefined;
   #agent: Agent | undefined;
   #model: string | null = null;
   #usage = NO_USAGE;
   #denied: ToolCall[] = [];
   #turns = 0;
 
-  constructor(context: StepContext) {
+  constructor(context: StepContext, onEvent?: (event: AgentEvent) => void) {
+    this.#onEvent = onEvent;
     this.#context = context;
     this.#narrator = new Narrator(context);
   }
@@ -56,6 +58,7 @@ export class Recorder {
         if (event.type === "model") this.#model = event.name;
         if (event.type === "denied") this.#denied.push({ tool: event.tool, input: event.input });
         this.#narrator.tell(event);
+        this.#onEvent?.(event);
       });
     } catch (thrown) {
       const isUnpaid = thrown instanceof FlowError && UNPAID.includes(thrown.code);

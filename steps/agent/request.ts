@@ -6,12 +6,14 @@ import type { StepContext } from "../../engine/step-type.ts";
 import type { Access, Backend } from "../../tools/agents/backend.ts";
 import { findBackend } from "../../tools/agents/find-backend.ts";
 import { type Model, parseModel } from "../../tools/agents/model.ts";
+import { refuseIfTooDeep } from "../../tools/agents/nesting.ts";
 import { type Contract, toContract } from "./contract.ts";
 import { parseSession } from "./session.ts";
 
 /** A step's `with`, checked and ready to run. */
 export interface Request {
   prompt: string;
+  instructions?: string;
   /** In the order in which to try them. */
   agents: Agent[];
   access: Access;
@@ -28,14 +30,17 @@ export interface Agent {
 
 export interface Input {
   prompt: string;
+  agent?: string;
+  from?: string;
   model?: string | string[];
-  access: Access;
+  access?: Access;
   schema?: Schema;
   session?: string;
   idle_timeout?: Duration;
 }
 
-export async function toRequest(input: Input, { config, cwd }: StepContext): Promise<Request> {
+export async function toRequest(input: Input, { config, cwd, env }: StepContext): Promise<Request> {
+  refuseIfTooDeep(env);
   if (!input.prompt.trim()) throw invalidInput("The prompt is empty. Check the values that it is made from.");
   const { owner, id } = input.session ? parseSession(input.session, cwd) : {};
   const agents = [input.model ?? owner ?? "claude"]
@@ -46,7 +51,7 @@ export async function toRequest(input: Input, { config, cwd }: StepContext): Pro
   return {
     prompt: input.prompt,
     agents: id ? ableToContinue(agents, owner, config) : agents,
-    access: input.access,
+    access: input.access ?? "read",
     contract: input.schema && (await toContract(input.schema)),
     session: id,
     idleTimeout: input.idle_timeout,

@@ -1,11 +1,8 @@
-import { toMilliseconds } from "../../engine/duration.ts";
-import { FlowError, messageOf } from "../../engine/errors.ts";
+import { invalidInput } from "../../engine/errors.ts";
 import { isMap } from "../../engine/json.ts";
-import type { StepContext, StepType } from "../../engine/step-type.ts";
-import { findBackend } from "../../tools/agents/find-backend.ts";
-import { parseModel } from "../../tools/agents/model.ts";
-import { askInOrder } from "./fallback.ts";
-import { Recorder } from "./recorder.ts";
+import type { StepType } from "../../engine/step-type.ts";
+import { answer } from "./answer.ts";
+import { findFaults } from "./check.ts";
 import { type Input, toRequest } from "./request.ts";
 import { dataSchema } from "./tidy.ts";
 
@@ -16,21 +13,29 @@ const output = {
     text: { type: "string", description: "The agent's last message" },
     data: { description: "The answer, when `schema` is given" },
     session: { type: ["string", "null"], description: "Continues this conversation in a later step" },
-    backend: { type: "string" },
+    backend: { type: "string", description: "The one that answered" },
     model: { type: ["string", "null"], description: "As served; null if the backend does not say" },
     usage: {
       type: "object",
+      description: "What this attempt spent",
       additionalProperties: false,
       properties: {
         input_tokens: { type: "integer", description: "Cached tokens included" },
-        output_tokens: { type: "integer" },
+        output_tokens: { type: "integer", description: "Thinking included" },
         cost_usd: { type: ["number", "null"], description: "Null if unknown" },
       },
     },
     denied: {
       type: "array",
       description: "Tool calls that were refused",
-      items: { type: "object", additionalProperties: false, properties: { tool: { type: "string" }, input: {} } },
+      items: {
+        type: "object",
+        additionalProperties: false,
+        properties: {
+          tool: { type: "string", description: "The tool's name" },
+          input: { description: "Its arguments" },
+        },
+      },
     },
   },
 } as const;
@@ -52,7 +57,9 @@ export default {
         minItems: 1,
         description: "backend[/model][:effort], or a list of fallbacks. Default: the session's backend, else claude",
       },
-      access: { enum: ["read", "write", "full"], default: "read", description: "What the agent may do" },
+      agent: { type: "string", description: "A named agent, to ask in its own conversation and workspace" },
+      from: { type: "string", description: "With `agent`: the named agent that the prompt is from" },
+      access: { enum: ["read", "write", "full"], description: "What it may do. Default: the named agent's, else read" },
       schema: { type: "object", description: "JSON Schema of the answer" },
       session: { type: "string", description: "The `session` of an earlier step, to continue its conversation" },
       idle_timeout: { type: ["string", "number"], description: "No output for this long ends the attempt" },
@@ -65,34 +72,12 @@ export default {
     return { ...output, properties: { ...output.properties, data: dataSchema(schema) } };
   },
 
-  check({ model, idle_timeout }, { config }) {
-    const models = [model].flat().filter((text) => typeof text === "string");
-    return [
-      ...models.flatMap((text) => faultOf("model", () => findBackend(parseModel(text).backend, config.backends))),
-      ...(idle_timeout == null ? [] : faultOf("idle_timeout", () => toMilliseconds(idle_timeout))),
-    ];
+  check: findFaults,
+
+  async run(input, context) {
+    const [fault] = findFaults(input, context);
+    if (fault) throw invalidInput(fault.message);
+    if (input.agent !== undefined) return (await import("./named/turn.ts")).askNamed(input.agent, input, context);
+    return answer(await toRequest(input, context), context);
   },
-
-  run: runAgent,
 } satisfies StepType<Input> as StepType<unknown>;
-
-async function runAgent(input: Input, context: StepContext) {
-  const request = await toRequest(input, context);
-  const recorder = new Recorder(context);
-  try {
-    return { ...(await askInOrder(request, recorder, context)), ...recorder.fields };
-  } catch (thrown) {
-    if (!(thrown instanceof FlowError)) throw thrown;
-    const { code, message, permanent, fields } = thrown;
-    return context.error({ code, message, permanent, fields: { ...fields, ...recorder.fields } });
-  }
-}
-
-function faultOf(key: string, read: () => unknown): { key: string; message: string }[] {
-  try {
-    read();
-    return [];
-  } catch (thrown) {
-    return [{ key, message: messageOf(thrown) }];
-  }
-}

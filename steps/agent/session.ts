@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { invalidInput } from "../../engine/errors.ts";
+import { digest } from "../../engine/hash.ts";
 import type { Agent } from "./request.ts";
 
 const SESSION = /^(?:(?<owner>[\w.-]+):)?(?<id>\w[\w-]*)(?:@(?<folder>\w+))?$/;
@@ -20,5 +20,5 @@ export function parseSession(session: string, cwd: string): { owner?: string; id
 }
 
 function markOf(folder: string): string {
-  return createHash("sha256").update(folder).digest("hex").slice(0, 8);
+  return digest(folder).slice(0, 8);
 }

@@ -11,18 +11,31 @@ export interface Backend {
   reportsCost: boolean;
   /** It can continue a session only in the folder where that began. */
   pinsSessions?: boolean;
+  /** It has no sessions, and knows only what the prompt says. */
+  isStateless?: boolean;
   /** Which schemas it can hold an answer to by itself. Without this, a schema goes in the prompt. */
   schemas?: "plain" | "strict";
   /** What to do about a missing program, and about a missing login. */
   advice: { not_installed: string; not_logged_in?: string };
   command(turn: Turn): Command | Promise<Command>;
   reader(turn: Turn): Reader;
+  /** How to ask it for its models, if it can tell. */
+  models?: { command: Command; read(stdout: string): AvailableModel[] };
+}
+
+export interface AvailableModel {
+  name: string;
+  description: string;
+  /** Null where the backend does not say. */
+  efforts: string[] | null;
 }
 
 export type Access = "read" | "write" | "full";
 
 export interface Turn {
   prompt: string;
+  /** For the system prompt. A backend may hold on to those that the conversation began with. */
+  instructions?: string;
   model: Model;
   access: Access;
   /** Already in the form that this backend accepts. */
@@ -38,7 +51,7 @@ export interface Turn {
 export interface Command {
   file: string;
   args: string[];
-  env?: Record<string, string>;
+  env?: Record<string, string | undefined>;
   /** In place of the prompt as written. */
   stdin?: string;
 }
@@ -55,17 +68,36 @@ export interface ToolCall {
   input: unknown;
 }
 
+/** How much of an account's allowance is used. What the backend does not say is null. */
+export interface RateLimit {
+  /** The period that it covers, such as `5h`. */
+  window: string | null;
+  status: string | null;
+  used_percent: number | null;
+  /** In milliseconds since 1970. */
+  resets_at: number | null;
+}
+
+/** How full a conversation is. */
+export interface ContextUse {
+  tokens: number;
+  window: number | null;
+}
+
 /** Of the `answer` and `failure` events in a turn, the last one decides it. */
 export type AgentEvent =
   | { type: "session"; id: string }
   | { type: "model"; name: string }
   /** Without `text`, it has only begun. */
   | { type: "thinking" | "responding"; text?: string }
+  /** A piece of text, as it streams. The whole of it follows. */
+  | { type: "delta"; kind: "thinking" | "responding"; text: string }
   | ({ type: "tool_call" | "denied" } & ToolCall)
   /** The whole turn's so far. */
   | { type: "usage"; usage: Usage }
   | { type: "notice"; text: string }
-  | { type: "rate_limit"; status: string; resets_at: number | null }
+  | { type: "context"; context: ContextUse }
+  | { type: "rate_limit"; limit: RateLimit }
   | { type: "retrying"; failure: Failure }
   | { type: "answer"; text: string; despiteExitCode?: boolean }
   | { type: "failure"; failure: Failure; stopNow?: boolean };

@@ -8,12 +8,14 @@ export function configuredBackend(name: string, [file = "", ...args]: string[]):
   return {
     idleTimeout: "10m",
     reportsCost: false,
+    isStateless: true,
     advice: { not_installed: `Install ${file}, or correct backends.${name}.command in config.yaml.` },
 
-    command: ({ model, access }) => ({
+    command: ({ prompt, instructions, model, access }) => ({
       file,
       args,
       env: { FLOW_MODEL: model.name ?? "", FLOW_EFFORT: model.effort ?? "", FLOW_ACCESS: access },
+      stdin: instructions ? `${instructions}\n\n${prompt}` : prompt,
     }),
 
     reader: () => ({

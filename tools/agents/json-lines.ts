@@ -9,3 +9,10 @@ export function parseLine(line: string): Fields | undefined {
     return undefined;
   }
 }
+
+export function parseLines(text: string): Fields[] {
+  return text
+    .split("\n")
+    .map(parseLine)
+    .filter((line) => line !== undefined);
+}

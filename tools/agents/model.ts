@@ -5,7 +5,7 @@ import { suggest } from "../../engine/text.ts";
 export const BUILT_IN_BACKENDS = ["claude", "codex", "pi", "opencode"] as const;
 export type BuiltInBackend = (typeof BUILT_IN_BACKENDS)[number];
 
-const EFFORTS = ["minimal", "low", "medium", "high", "xhigh", "max"];
+export const EFFORTS = ["minimal", "low", "medium", "high", "xhigh", "max"];
 
 export interface Model {
   backend: string;

@@ -1,19 +1,15 @@
-import { mkdir, open, writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Duration, formatDuration, toDelay } from "../../engine/duration.ts";
 import { type Failure, FlowError, messageOf } from "../../engine/errors.ts";
+import { readFrom } from "../../engine/files.ts";
 import type { Exec } from "../../engine/process/exec.ts";
 import { lastLines, oneLine } from "../../engine/text.ts";
 import type { AgentEvent, Backend, Turn } from "./backend.ts";
 import { parseLine } from "./json-lines.ts";
+import { nestedEnvironment } from "./nesting.ts";
 import { TurnState } from "./turn-state.ts";
 
-/** What an agent gives its own tools. When flow is one of those tools, they would tie the new agent to that one. */
-const PARENT_AGENT_VARIABLES = [
-  ...["CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CODEX_THREAD_ID", "CODEX_SESSION_ID"],
-  ...["ENTRYPOINT", "SESSION_ID", "SESSION_ATTENDED", "CHILD_SESSION", "CHILD_NOTES_DIR"].map(ofClaudeCode),
-  ...["MESSAGING_SOCKET", "MESSAGING_TOKEN"].map(ofClaudeCode),
-];
 const STDERR_TAIL_BYTES = 8192;
 
 interface Supervision {
@@ -62,7 +58,7 @@ export async function runTurn(backend: Backend, turn: Turn, supervision: Supervi
   const ended = await supervision
     .exec(command.file, command.args, {
       cwd: turn.cwd,
-      env: { ...Object.fromEntries(PARENT_AGENT_VARIABLES.map((name) => [name, undefined])), ...command.env },
+      env: { ...nestedEnvironment(turn.env), ...command.env },
       stdinFile,
       stdoutFile,
       stderrFile,
@@ -73,7 +69,7 @@ export async function runTurn(backend: Backend, turn: Turn, supervision: Supervi
     .finally(() => clearTimeout(idle));
 
   const answerBeforeStop = state.answer;
-  const stderr = await readTail(stderrFile);
+  const stderr = readFrom(stderrFile, -STDERR_TAIL_BYTES).toString();
   for await (const event of reader.finish?.({ stderr, stdoutFile }) ?? []) take(event);
 
   let failure: Failure | undefined;
@@ -95,19 +91,4 @@ function explain({ code, message }: Failure, backend: Backend, { model }: Turn):
   const cause = `${model.backend}${headline[code as keyof typeof headline] ?? ""}: ${oneLine(message, 1000)}`;
   const advice = permanent && backend.advice[code];
   return new FlowError(code, advice ? `${cause.replace(/\.?$/, ".")} ${advice}` : cause, { permanent });
-}
-
-async function readTail(path: string): Promise<string> {
-  const file = await open(path);
-  try {
-    const position = Math.max(0, (await file.stat()).size - STDERR_TAIL_BYTES);
-    const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(STDERR_TAIL_BYTES), position });
-    return buffer.toString("utf8", 0, bytesRead);
-  } finally {
-    await file.close();
-  }
-}
-
-function ofClaudeCode(name: string): string {
-  return `CLAUDE_CODE_${name}`;
 }

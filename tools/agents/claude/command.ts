@@ -1,5 +1,6 @@
 import { type Access, type Backend, option, withoutCommand } from "../backend.ts";
 import { INSTALL_COMMANDS } from "../installed.ts";
+import { claudeModels } from "./models.ts";
 import { claudeReader } from "./reader.ts";
 
 const HEADLESS = ["--print", "--output-format", "stream-json", "--verbose", "--include-partial-messages"];
@@ -16,7 +17,7 @@ export const claude: Backend = {
     not_logged_in: 'Run "claude auth login", or set ANTHROPIC_API_KEY.',
   },
 
-  command: ({ prompt, model, access, schema, session }) => ({
+  command: ({ prompt, instructions, model, access, schema, session }) => ({
     file: "claude",
     args: [
       ...HEADLESS,
@@ -24,6 +25,7 @@ export const claude: Backend = {
       ...option("--model", model.name),
       ...option("--effort", model.effort === "minimal" ? "low" : model.effort),
       ...option("--json-schema", schema && JSON.stringify(schema)),
+      ...option("--append-system-prompt", instructions),
       ...option("--resume", session),
     ],
     env: {
@@ -36,6 +38,7 @@ export const claude: Backend = {
   }),
 
   reader: claudeReader,
+  models: claudeModels,
 };
 
 function accessFlags(access: Access): string[] {

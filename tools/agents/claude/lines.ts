@@ -1,9 +1,9 @@
 /** The parts of claude's stream-json output that flow reads. */
 export type Line =
   | { type: "system"; subtype: string; session_id: string; error?: string; error_status?: number; content?: string }
-  | { type: "stream_event"; event: StreamEvent }
+  | { type: "stream_event"; event: StreamEvent; parent_tool_use_id?: string | null }
   | AssistantLine
-  | { type: "rate_limit_event"; rate_limit_info: { status: string; resetsAt?: number } }
+  | { type: "rate_limit_event"; rate_limit_info: RateLimitInfo }
   | ResultLine;
 
 export interface StreamEvent {
@@ -11,6 +11,16 @@ export interface StreamEvent {
   message?: { usage?: Tokens };
   usage?: Tokens;
   content_block?: { type: string; name?: string };
+  delta?: { text?: string; thinking?: string };
+}
+
+export interface RateLimitInfo {
+  status: string;
+  /** In seconds since 1970. */
+  resetsAt?: number;
+  rateLimitType?: string;
+  /** From 0 to 1. It is given only near the limit. */
+  utilization?: number;
 }
 
 export interface AssistantLine {
@@ -54,4 +64,5 @@ interface ModelUsage {
   cacheCreationInputTokens: number;
   outputTokens: number;
   costUSD: number;
+  contextWindow?: number;
 }

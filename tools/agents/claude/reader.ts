@@ -1,7 +1,7 @@
 import type { Failure } from "../../../engine/errors.ts";
-import { type AgentEvent, failureOfStatus, type Reader, type Turn } from "../backend.ts";
+import { type AgentEvent, failureOfStatus, type RateLimit, type Reader, type Turn } from "../backend.ts";
 import { addUsage, NO_USAGE, type Usage } from "../usage.ts";
-import type { AssistantLine, Line, ResultLine, StreamEvent, Tokens } from "./lines.ts";
+import type { AssistantLine, Line, RateLimitInfo, ResultLine, StreamEvent, Tokens } from "./lines.ts";
 
 const ANSWER_TOOL = "StructuredOutput";
 const ERROR_CODES: Record<string, string> = {
@@ -9,20 +9,27 @@ const ERROR_CODES: Record<string, string> = {
   rate_limit: "rate_limited",
   billing_error: "rate_limited",
 };
+const WINDOWS: Record<string, string> = { five_hour: "5h", seven_day: "7d" };
 
 export function claudeReader(turn: Turn): Reader {
   /** What the results have accounted for, and what has been streamed since, in case no result follows. */
   let settled = NO_USAGE;
   let streamed = NO_USAGE;
+  let contextTokens = 0;
   let apiError: string | undefined;
   let offeredAnswer: string | undefined;
 
-  function* readStream({ type, message, usage, content_block: block }: StreamEvent): Iterable<AgentEvent> {
+  function* readStream(event: StreamEvent, isSubagent: boolean): Iterable<AgentEvent> {
+    const { type, message, usage, delta, content_block: block } = event;
     if (block?.type === "thinking") yield { type: "thinking" };
     if (block?.type === "text" || block?.name === ANSWER_TOOL) yield { type: "responding" };
+    if (delta?.thinking && !isSubagent) yield { type: "delta", kind: "thinking", text: delta.thinking };
+    if (delta?.text && !isSubagent) yield { type: "delta", kind: "responding", text: delta.text };
     if (type !== "message_start" && type !== "message_delta") return;
     const tokens = message ? { ...message.usage, output_tokens: 0 } : { output_tokens: usage?.output_tokens };
-    streamed = addUsage(streamed, usageOf(tokens, null));
+    const used = usageOf(tokens, null);
+    if (!isSubagent) contextTokens = message ? used.input_tokens : contextTokens + used.output_tokens;
+    streamed = addUsage(streamed, used);
     yield { type: "usage", usage: addUsage(settled, streamed) };
   }
 
@@ -45,6 +52,7 @@ export function claudeReader(turn: Turn): Reader {
     settled = settle(settled, result, turn);
     streamed = NO_USAGE;
     yield { type: "usage", usage: settled };
+    if (contextTokens > 0) yield { type: "context", context: { tokens: contextTokens, window: windowOf(result) } };
     for (const { tool_name, tool_input } of result.permission_denials ?? []) {
       yield { type: "denied", tool: tool_name, input: tool_input };
     }
@@ -59,13 +67,10 @@ export function claudeReader(turn: Turn): Reader {
 
   return {
     *read(line: Line) {
-      if (line.type === "stream_event") yield* readStream(line.event);
+      if (line.type === "stream_event") yield* readStream(line.event, Boolean(line.parent_tool_use_id));
       if (line.type === "assistant") yield* readAssistant(line);
       if (line.type === "result") yield* readResult(line);
-      if (line.type === "rate_limit_event") {
-        const { status, resetsAt = null } = line.rate_limit_info;
-        yield { type: "rate_limit", status, resets_at: resetsAt };
-      }
+      if (line.type === "rate_limit_event") yield { type: "rate_limit", limit: toRateLimit(line.rate_limit_info) };
       if (line.type !== "system") return;
       if (line.subtype === "init") yield { type: "session", id: line.session_id };
       if (line.subtype === "model_fallback" && line.content) yield { type: "notice", text: line.content };
@@ -80,6 +85,20 @@ export function claudeReader(turn: Turn): Reader {
 function failureOf(apiError: string | undefined, status: number | null | undefined, message: string): Failure {
   const code = ERROR_CODES[apiError ?? ""];
   return code ? { code, message } : failureOfStatus(status, message);
+}
+
+function toRateLimit({ status, resetsAt, rateLimitType, utilization }: RateLimitInfo): RateLimit {
+  return {
+    window: rateLimitType ? (WINDOWS[rateLimitType] ?? rateLimitType) : null,
+    status,
+    used_percent: utilization === undefined ? null : Math.round(utilization * 100),
+    resets_at: resetsAt ? resetsAt * 1000 : null,
+  };
+}
+
+/** Of the models in a turn, the one that holds the conversation is taken to be the one that cost most. */
+function windowOf({ model_usage_since_last_result: byModel = {} }: ResultLine): number | null {
+  return Object.values(byModel).sort((a, b) => b.costUSD - a.costUSD)[0]?.contextWindow ?? null;
 }
 
 function settle(settled: Usage, result: ResultLine, { session }: Turn): Usage {

@@ -4,6 +4,7 @@ import { invalidInput } from "../../../engine/errors.ts";
 import { type Backend, option } from "../backend.ts";
 import { checkoutFolders } from "../checkout.ts";
 import { INSTALL_COMMANDS } from "../installed.ts";
+import { codexModels } from "./models.ts";
 import { codexReader } from "./reader.ts";
 
 const SANDBOXES = { read: "read-only", write: "workspace-write", full: "danger-full-access" };
@@ -22,7 +23,7 @@ export const codex: Backend = {
     not_logged_in: 'Run "codex login", or set CODEX_API_KEY.',
   },
 
-  async command({ prompt, model, access, schema, session, cwd, folder }) {
+  async command({ prompt, instructions, model, access, schema, session, cwd, folder }) {
     // codex would take any other text for the name of a thread, and silently start a new one.
     if (session && !UUID.test(session)) {
       throw invalidInput(`"${session}" is not a codex session. Pass the "session" field of an earlier step.`);
@@ -39,6 +40,7 @@ export const codex: Backend = {
       'approval_policy="never"',
       "features.unbounded_connection_retries=false",
       ...(model.effort ? [`model_reasoning_effort="${model.effort}"`] : []),
+      ...(instructions ? [`developer_instructions=${tomlString(instructions)}`] : []),
       ...disableNamedSkills(prompt),
       ...(access === "read" ? distrust(cwd) : []),
     ];
@@ -58,6 +60,7 @@ export const codex: Backend = {
   },
 
   reader: codexReader,
+  models: codexModels,
 };
 
 /** A `$name` anywhere in a prompt loads the skill of that name, and there is no switch for all skills. */
@@ -69,6 +72,10 @@ function disableNamedSkills(prompt: string): string[] {
 /** Overrides trust that the user has saved, under which the checkout's MCP servers would start. */
 function distrust(cwd: string): string[] {
   const folders = new Set([cwd, ...checkoutFolders(cwd)]);
-  const projects = [...folders].map((folder) => `${JSON.stringify(folder)}={trust_level="untrusted"}`);
+  const projects = [...folders].map((folder) => `${tomlString(folder)}={trust_level="untrusted"}`);
   return [`projects={${projects}}`, "features.skill_mcp_dependency_install=false"];
+}
+
+function tomlString(text: string): string {
+  return JSON.stringify(text).replaceAll("\x7f", "\\u007f");
 }

@@ -1,6 +1,6 @@
 import type { Failure } from "../../../engine/errors.ts";
 import { type AgentEvent, failureOfStatus, type Reader, type Turn } from "../backend.ts";
-import { lastTurnUsage, type Tokens } from "./session-file.ts";
+import { readLastTurn, type Tokens } from "./session-file.ts";
 
 type Line =
   | { type: "thread.started"; thread_id: string }
@@ -59,8 +59,11 @@ export function codexReader({ env, session }: Turn): Reader {
     },
 
     async *finish() {
-      const tokens = thread && hasStarted && !isCounted && (await lastTurnUsage(thread, env));
-      if (tokens) yield usageEvent(tokens);
+      const last = thread && hasStarted && (await readLastTurn(thread, env));
+      if (!last) return;
+      if (!isCounted) yield usageEvent(last.tokens);
+      if (last.context) yield { type: "context", context: last.context };
+      for (const limit of last.limits) yield { type: "rate_limit", limit };
     },
   };
 }

@@ -1,3 +1,4 @@
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { invalidInput } from "../../../engine/errors.ts";
 import type { Fields } from "../../../engine/json.ts";
@@ -22,8 +23,9 @@ export const opencode: Backend = {
     not_logged_in: 'Run "opencode auth login", or set your provider\'s API key.',
   },
 
-  command(turn) {
+  async command(turn) {
     const { model, access, session, cwd } = turn;
+    if (access === "read") refuseProjectFiles(turn);
     return {
       file: "opencode",
       args: [
@@ -34,29 +36,47 @@ export const opencode: Backend = {
         ...option("--variant", model.effort),
         ...option("--session", session),
       ],
-      // It works in $PWD, not in the directory of its process.
-      env: { PWD: cwd, ...(access === "read" && readOnlyEnvironment(turn)) },
+      env: {
+        // It works in $PWD, not in the directory of its process.
+        PWD: cwd,
+        OPENCODE_CONFIG_CONTENT: await configure(turn),
+        ...(access === "read" && { OPENCODE_DISABLE_PROJECT_CONFIG: "1" }),
+      },
     };
   },
 
   reader: opencodeReader,
+
+  models: {
+    command: { file: "opencode", args: ["models"] },
+    read: (stdout) => (stdout.match(/^\S+\/\S+$/gm) ?? []).map((name) => ({ name, description: "", efforts: null })),
+  },
 };
 
-function readOnlyEnvironment({ cwd, env }: Turn): Record<string, string> {
+function refuseProjectFiles({ cwd, env }: Turn): void {
   // No flag or variable keeps it from loading a checkout's plugins.
   const folders = checkoutFolders(cwd).filter((folder) => folder !== env.HOME);
   const paths = folders.flatMap((folder) => PROJECT_FILES.map((name) => join(folder, name)));
   refuseIfPresent("opencode", paths);
+}
 
+/** The user's `OPENCODE_CONFIG_CONTENT`, with what this turn adds to it. */
+async function configure({ access, instructions, env, folder }: Turn): Promise<string | undefined> {
+  if (access !== "read" && !instructions) return env.OPENCODE_CONFIG_CONTENT;
   const config = parseLine(env.OPENCODE_CONFIG_CONTENT || "{}");
-  if (!config)
+  if (!config) {
     throw invalidInput("flow adds to OPENCODE_CONFIG_CONTENT, so that variable must be a plain JSON object.");
-
-  // An agent of flow's own, because the user's rules for their agents outrank any general rule.
-  const agent = { ...(config.agent as Fields), [READER]: { mode: "primary", permission: READ_ONLY } };
-  return {
+  }
+  if (instructions) {
+    const file = join(folder, "instructions.md");
+    await writeFile(file, instructions);
+    config.instructions = [config.instructions ?? [], file].flat();
+  }
+  if (access === "read") {
+    // An agent of flow's own, because the user's rules for their agents outrank any general rule.
+    config.agent = { ...(config.agent as Fields), [READER]: { mode: "primary", permission: READ_ONLY } };
     // Language servers load the checkout's own tools.
-    OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, agent, lsp: false }),
-    OPENCODE_DISABLE_PROJECT_CONFIG: "1",
-  };
+    config.lsp = false;
+  }
+  return JSON.stringify(config);
 }

@@ -30,6 +30,7 @@ export function opencodeReader(): Reader {
     cutStreams = reason === "unknown" ? cutStreams + 1 : 0;
     if (cutStreams > 0) usage = { ...usage, cost_usd: null };
     yield { type: "usage", usage };
+    if (input > 0) yield { type: "context", context: { tokens: input + tokens.output, window: null } };
 
     if (reason === "stop") return yield { type: "answer", text: texts.join("\n") };
     const message = cutStreams > 0 ? "the model's answer was cut short" : `it stopped before answering (${reason})`;

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { type Backend, option, withoutCommand } from "../backend.ts";
 import { refuseIfPresent } from "../checkout.ts";
 import { INSTALL_COMMANDS } from "../installed.ts";
+import { piModels } from "./models.ts";
 import { piReader } from "./reader.ts";
 
 const READ_ONLY = [
@@ -20,7 +21,7 @@ export const pi: Backend = {
     not_logged_in: 'Start pi and type "/login", or set your provider\'s API key.',
   },
 
-  command({ prompt, model, access, session, cwd }) {
+  command({ prompt, instructions, model, access, session, cwd }) {
     // Settings can name packages to install, and the command that installs them.
     if (access === "read") refuseIfPresent("pi", [join(cwd, ".pi/settings.json")]);
     return {
@@ -30,6 +31,7 @@ export const pi: Backend = {
         ...(access === "read" ? READ_ONLY : []),
         ...option("--model", model.name),
         ...option("--thinking", model.effort === "max" ? "xhigh" : model.effort),
+        ...option("--append-system-prompt", instructions),
         ...option("--session", session),
       ],
       stdin: withoutCommand(prompt),
@@ -37,4 +39,5 @@ export const pi: Backend = {
   },
 
   reader: piReader,
+  models: piModels,
 };

@@ -4,7 +4,7 @@ import { addUsage, NO_USAGE, pricedUsage } from "../usage.ts";
 
 type Line =
   | { type: "session"; id: string }
-  | { type: "message_update"; assistantMessageEvent: { type: string } }
+  | { type: "message_update"; assistantMessageEvent: { type: string; delta?: string } }
   | { type: "message_end"; message: Message }
   | { type: "tool_execution_start"; toolName: string; args: unknown }
   | { type: "auto_retry_start"; errorMessage: string }
@@ -32,6 +32,8 @@ export function piReader(): Reader {
     const { input, output, cacheRead, cacheWrite, cost } = message.usage;
     usage = addUsage(usage, pricedUsage(input + cacheRead + cacheWrite, output, cost?.total));
     yield { type: "usage", usage };
+    const tokens = input + cacheRead + cacheWrite + output;
+    if (tokens > 0) yield { type: "context", context: { tokens, window: null } };
 
     const text = message.content.map((block) => block.text ?? "").join("");
     for (const { thinking } of message.content) if (thinking) yield { type: "thinking", text: thinking };
@@ -55,8 +57,11 @@ export function piReader(): Reader {
       if (line.type === "tool_execution_start") yield { type: "tool_call", tool: line.toolName, input: line.args };
       if (line.type === "auto_retry_start") yield { type: "retrying", failure: failureOf(line.errorMessage) };
       if (line.type === "message_update") {
-        if (line.assistantMessageEvent.type === "thinking_start") yield { type: "thinking" };
-        if (line.assistantMessageEvent.type === "text_start") yield { type: "responding" };
+        const { type, delta: text = "" } = line.assistantMessageEvent;
+        if (type === "thinking_start") yield { type: "thinking" };
+        if (type === "text_start") yield { type: "responding" };
+        if (type === "thinking_delta") yield { type: "delta", kind: "thinking", text };
+        if (type === "text_delta") yield { type: "delta", kind: "responding", text };
       }
       // Only a pi that notices a cut stream by itself prints this line.
       if (line.type === "agent_settled" && uncountedAnswer !== undefined) {

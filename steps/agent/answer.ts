@@ -1,12 +1,25 @@
 import { FlowError } from "../../engine/errors.ts";
 import type { StepContext } from "../../engine/step-type.ts";
+import type { AgentEvent } from "../../tools/agents/backend.ts";
 import { formatModel } from "../../tools/agents/model.ts";
 import { type Answer, ask } from "./ask.ts";
-import type { Recorder } from "./recorder.ts";
+import { Recorder } from "./recorder.ts";
 import type { Request } from "./request.ts";
 
+/** The step's fields. An error carries those that there are. */
+export async function answer(request: Request, context: StepContext, onEvent?: (event: AgentEvent) => void) {
+  const recorder = new Recorder(context, onEvent);
+  try {
+    return { ...(await askInOrder(request, recorder, context)), ...recorder.fields };
+  } catch (thrown) {
+    if (!(thrown instanceof FlowError)) throw thrown;
+    const { code, message, permanent, fields } = thrown;
+    return context.error({ code, message, permanent, fields: { ...fields, ...recorder.fields } });
+  }
+}
+
 /** Asks each agent in turn until one answers. A bad answer is an answer: it is no reason to pay another model. */
-export async function askInOrder(request: Request, recorder: Recorder, context: StepContext): Promise<Answer> {
+async function askInOrder(request: Request, recorder: Recorder, context: StepContext): Promise<Answer> {
   const failures: FlowError[] = [];
   for (const agent of request.agents) {
     const last = failures.at(-1);

@@ -1,0 +1,86 @@
+import { existsSync } from "node:fs";
+import { text as readText } from "node:stream/consumers";
+import { FlowError, invalidInput } from "../../engine/errors.ts";
+import { resultWithoutRun } from "../../engine/record/result.ts";
+import type { RunView } from "../../engine/record/view.ts";
+import { openAgentsProject } from "../../library/agents/home.ts";
+import { loadSend, sendMessage } from "../../library/agents/send.ts";
+import { followRun } from "../../library/runs.ts";
+import { cancelOnSignals } from "../../library/signals.ts";
+import { startRun } from "../../library/start.ts";
+import { type Outgoing, sendThrough } from "../../tools/agents/named/outbox.ts";
+import type { Message } from "../../tools/agents/named/threads.ts";
+import type { ProgressFlags } from "../flags.ts";
+import { explainEnding } from "../output/ending.ts";
+import { printResult } from "../output/result.ts";
+import { print, printJson, tell } from "../output/streams.ts";
+import { createProgress } from "../progress/progress.ts";
+
+interface SendFlags extends ProgressFlags {
+  wait?: boolean;
+  closeThread?: boolean;
+  reopenThread?: boolean;
+  json?: boolean;
+}
+
+export async function send(agent: string, words: string[], flags: SendFlags): Promise<void> {
+  const { FLOW_AGENT: sender, FLOW_AGENT_OUTBOX: outbox } = process.env;
+  const { wait = !sender, json = false } = flags;
+  try {
+    const message = await toMessage(agent, words, flags);
+    if (outbox && existsSync(outbox)) await sendFromTurn(outbox, { ...message, wait, json });
+    else if (wait && !sender && message.text !== undefined) await sendAttended(message, flags);
+    else await sendDetached(message, wait || message.text === undefined, json);
+  } catch (thrown) {
+    if (json && thrown instanceof FlowError) printJson(resultWithoutRun("send", thrown));
+    throw thrown;
+  }
+}
+
+async function toMessage(agent: string, words: string[], flags: SendFlags): Promise<Message> {
+  const action = flags.closeThread ? "close" : flags.reopenThread ? "reopen" : undefined;
+  if (words.length === 0) {
+    if (action) return { agent, action };
+    throw invalidInput(`Say what to send: flow send ${agent} TEXT, or - to read it from standard input.`);
+  }
+  const typed = words.join(" ");
+  return { agent, action, text: typed === "-" ? await readText(process.stdin) : typed };
+}
+
+async function sendFromTurn(outbox: string, outgoing: Outgoing): Promise<void> {
+  const { stdout, stderr, exit_code } = await sendThrough(outbox, outgoing);
+  process.stdout.write(stdout);
+  process.stderr.write(stderr);
+  process.exitCode = exit_code;
+}
+
+/** In this process, so that Ctrl-C ends the turn. */
+async function sendAttended(message: Message, { verbose, quiet, json = false }: SendFlags): Promise<void> {
+  const loaded = await loadSend(await openAgentsProject(), message);
+  const progress = createProgress(
+    { verbose, quiet: quiet || !(verbose || process.stderr.isTTY) },
+    () => loaded.workflow,
+  );
+  const live = startRun(loaded, { inputs: { ...message }, onEvent: progress.onEvent });
+  await cancelOnSignals(live).finally(() => progress.close());
+  printReply(live.view, json);
+}
+
+/** The run outlives a sender that stops waiting, as an agent's shell tool does after a few minutes. */
+async function sendDetached(message: Message, willWait: boolean, json: boolean): Promise<void> {
+  const { run, workflow, status, dir } = await sendMessage(await openAgentsProject(), message, { willWait });
+  if (willWait) printReply(await followRun(dir as string), json);
+  else if (json) printJson({ run, workflow, status, dir });
+  else {
+    tell(`Queued for ${message.agent}.`);
+    print(`${run}`);
+  }
+}
+
+function printReply(view: RunView, json: boolean): void {
+  const { status, error } = view.result("interrupted");
+  if (status === "error") tell(`flow: ${error?.message}`);
+  else explainEnding(view);
+  if (status === "error" && !json) process.exitCode = 2;
+  else printResult(view, { json, format: "text" });
+}

@@ -1,0 +1,26 @@
+import { AGENT_NAME, type Config } from "../../engine/config.ts";
+import { FlowError } from "../../engine/errors.ts";
+import { readRun } from "../../engine/record/store.ts";
+import { agentDir, type Home } from "../../tools/agents/named/roster.ts";
+import { loadSetup, openProject, type Project } from "../project.ts";
+
+/** For a named agent, the project that runs its turn: its workspace may be anywhere. Otherwise the one here. */
+export async function openAgentsProject(): Promise<Project> {
+  const { FLOW_AGENT_RUN } = process.env;
+  const started = FLOW_AGENT_RUN && readRun(FLOW_AGENT_RUN).view.started;
+  return started ? { ...(await openProject({ cwd: started.cwd })), layers: started.layers } : openProject();
+}
+
+export function homeOf({ dir, stateDir }: Project, config: Config): Home {
+  return { projectDir: dir, stateDir, config };
+}
+
+export async function loadHome(project: Project): Promise<Home> {
+  return homeOf(project, (await loadSetup(project.layers)).config);
+}
+
+/** Needs no config, so it also finds the record of an agent that has been removed. */
+export function dirOf({ stateDir }: Project, name: string): string {
+  if (!AGENT_NAME.test(name)) throw new FlowError("unknown_agent", `There is no agent "${name}".`);
+  return agentDir(stateDir, name);
+}

@@ -1,0 +1,10 @@
+export type { AvailableModel } from "../../tools/agents/backend.ts";
+export type { HistoryEntry } from "../../tools/agents/named/history.ts";
+export type { Message } from "../../tools/agents/named/threads.ts";
+export type { Block } from "../../tools/agents/named/transcript.ts";
+export { resetAgent, stopAgent } from "./control.ts";
+export { readHistory, readTranscript } from "./history.ts";
+export { listModels } from "./models.ts";
+export { type AgentChanges, addAgent, changeAgent, removeAgent } from "./roster.ts";
+export { sendMessage } from "./send.ts";
+export { type AgentStatus, listAgents } from "./status.ts";

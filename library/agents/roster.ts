@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import { AGENT_NAME, type RosterEntry } from "../../engine/config.ts";
+import { invalidInput } from "../../engine/errors.ts";
+import { withLock } from "../../engine/lock.ts";
+import { stateRoot } from "../../engine/record/paths.ts";
+import type { Layer } from "../../engine/sources.ts";
+import type { Setup } from "../../engine/workflow/setup.ts";
+import { formatModel } from "../../tools/agents/model.ts";
+import { findAgent, findEntry, findModelOf } from "../../tools/agents/named/roster.ts";
+import { loadSetup, type Project } from "../project.ts";
+import { chooseModel, type ModelChanges } from "./choose-model.ts";
+import { writeEntry } from "./config-file.ts";
+import { refuseIfBusy } from "./control.ts";
+import { homeOf } from "./home.ts";
+
+/** What is left out stays as it is, and null puts the default back. */
+export interface AgentChanges extends ModelChanges {
+  access?: RosterEntry["access"] | null;
+  instructions?: string | null;
+  workspace?: string | null;
+}
+
+/** Adds an agent to the project's config, or with `user` to the user's. */
+export function addAgent(project: Project, name: string, changes: AgentChanges, { user = false } = {}) {
+  return editRoster(project, async ({ config }) => {
+    if (!AGENT_NAME.test(name)) {
+      throw invalidInput(`"${name}" cannot name an agent. Use up to 40 of a-z, 0-9, - and _, starting with a letter.`);
+    }
+    if (Object.hasOwn(config.agents, name)) {
+      throw invalidInput(`There is already an agent "${name}". Change it with: flow agents set ${name}`);
+    }
+    const layer = project.layers.find((each) => each.name === (user ? "user" : "project")) as Layer;
+    const model = formatModel(await chooseModel({ backend: "claude" }, changes, project, config));
+    const { access, instructions, workspace } = changes;
+    return writeEntry(join(layer.dir, "config.yaml"), name, { model, access, instructions, workspace });
+  });
+}
+
+/** Edits the file that the agent comes from. Messages that were already sent keep the old settings. */
+export function changeAgent(project: Project, name: string, changes: AgentChanges) {
+  return editRoster(project, async (setup) => {
+    const { config } = setup;
+    const file = fileOf(name, setup);
+    const { backend, access, instructions, workspace } = changes;
+    let model: string | undefined;
+    if ([backend, changes.model, changes.effort].some((change) => change !== undefined)) {
+      model = formatModel(await chooseModel(modelToChange(name, setup, backend), changes, project, config));
+    }
+    return writeEntry(file, name, { model, access, instructions, workspace });
+  });
+}
+
+/** Its workspace, conversations and history stay, for an agent of that name to take up again. */
+export function removeAgent(project: Project, name: string) {
+  return editRoster(project, (setup) => {
+    refuseIfBusy(findAgent(name, homeOf(project, setup.config)));
+    return writeEntry(fileOf(name, setup), name, null);
+  });
+}
+
+/** One lock for all projects, since they share the user's config. */
+async function editRoster(
+  project: Project,
+  edit: (setup: Setup) => Promise<{ file: string }>,
+): Promise<{ file: string }> {
+  if (project.isGuarded) throw invalidInput("With --config-from, the roster cannot be changed.");
+  return withLock(join(stateRoot(), "roster.lock"), new AbortController().signal, async () =>
+    edit(await loadSetup(project.layers)),
+  );
+}
+
+function fileOf(name: string, { config, settings }: Setup): string {
+  findEntry(name, config);
+  return settings.get(`agents.${name}`)?.place.source.path as string;
+}
+
+/** Naming a backend mends a model that cannot be read. */
+function modelToChange(name: string, { config }: Setup, backend: string | undefined) {
+  try {
+    return findModelOf(name, config).model;
+  } catch (thrown) {
+    if (backend) return { backend };
+    throw thrown;
+  }
+}
