@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { FlowError } from "../engine/errors.ts";
 import manifest from "../package.json" with { type: "json" };
@@ -25,13 +24,16 @@ addAgentCommands(program);
 addLiveCommands(program);
 
 guardProcess();
-try {
-  await program.parseAsync();
-} catch (thrown) {
+
+program.parseAsync().catch(explain).then(exit);
+
+function explain(thrown: unknown): void {
   if (thrown instanceof FlowError) tell("diagnostics" in thrown ? thrown.message : `flow: ${thrown.message}`);
   else if (!(thrown instanceof CommanderError)) reportBug(thrown);
   process.exitCode = thrown instanceof CommanderError && thrown.exitCode === 0 ? 0 : 2;
 }
 
-// A plugin may have left a timer or a socket behind, so flow exits as soon as its output is out.
-process.stderr.write("", () => process.stdout.write("", () => process.exit()));
+/** A plugin may have left a timer or a socket behind, so flow exits as soon as its output is out. */
+function exit(): void {
+  process.stderr.write("", () => process.stdout.write("", () => process.exit()));
+}

@@ -1,60 +1,75 @@
-// Bundles flow into dist/. Start-up is paid on every call, so the bundle is split and its validators are precompiled.
-import { chmodSync, rmSync } from "node:fs";
-import { resolve } from "node:path";
-import standaloneCode from "ajv/dist/standalone/index.js";
+// Builds dist/: the command, the library with its types, and the hub's page.
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { build } from "esbuild";
-import { execa } from "execa";
-import { createJiti } from "jiti";
+import { execa, execaSync } from "execa";
+import { precompiledValidators } from "./build/validators.mjs";
 import { buildPage } from "./build-page.mjs";
+import { importSource } from "./import-source.mjs";
 
-const source = createJiti(resolve("index.ts"), { fsCache: false });
-const { createCompiler } = await source.import("./engine/schema/compiler.ts");
-const { configSchema } = await source.import("./engine/config.ts");
-const { stepSchema, workflowSchema } = await source.import("./engine/workflow/schema.ts");
-const { shell } = await source.import("./steps/shell/run.ts");
-
-function precompile(schemas) {
-  const compiler = createCompiler({ code: { source: true, esm: true } });
-  const names = schemas.map((_, index) => `validator${index}`);
-  for (const [index, schema] of schemas.entries()) compiler.addSchema(schema, names[index]);
-  const entries = schemas.map((schema, index) => `[${JSON.stringify(JSON.stringify(schema))}, ${names[index]}]`);
-  return `${standaloneCode(compiler, Object.fromEntries(names.map((name) => [name, name])))}
-    export const precompiled = new Map([${entries}]);`;
-}
-
-const precompiledValidators = {
-  name: "precompiled-validators",
-  setup(bundler) {
-    bundler.onLoad({ filter: /engine\/schema\/precompiled\.ts$/ }, () => ({
-      contents: precompile([workflowSchema, stepSchema, configSchema, shell.input, shell.output]),
-    }));
-  },
-};
-
-/** Declarations for what index.ts exports, and no more. */
-function buildTypes() {
-  return execa("tsc", ["--project", "scripts/tsconfig.types.json"], { preferLocal: true, stdio: "inherit" });
-}
-
-rmSync("dist", { recursive: true, force: true });
-const bundling = build({
-  entryPoints: { flow: "cli/main.ts", index: "index.ts", detached: "library/detached.ts" },
+const common = {
   outdir: "dist",
   bundle: true,
-  splitting: true,
   minify: true,
-  format: "esm",
   platform: "node",
   target: "node20",
   // jiti loads its compiler from its own folder. Ink names the other, and only loads it for debugging.
   external: ["jiti", "react-devtools-core"],
-  // Bundled CommonJS still expects `require` and `__filename`.
-  banner: {
-    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
-  },
-  define: { __filename: "import.meta.filename", "process.env.NODE_ENV": '"production"' },
-  plugins: [precompiledValidators],
   logLevel: "warning",
-});
-await Promise.all([bundling, buildPage(), buildTypes()]);
-chmodSync("dist/flow.js", 0o755);
+};
+const define = { __filename: "import.meta.url", "process.env.NODE_ENV": '"production"' };
+
+/** The library, detached runs and the long-lived commands, split so that each loads only what it uses. */
+function buildModules() {
+  return build({
+    ...common,
+    entryPoints: { main: "cli/main.ts", index: "index.ts", detached: "library/detached.ts" },
+    format: "esm",
+    splitting: true,
+    define,
+    // Bundled CommonJS still expects `require`.
+    banner: {
+      js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+    },
+    plugins: [precompiledValidators],
+  });
+}
+
+/** Every other command: see cli/launcher.ts. */
+async function buildCommand() {
+  const { LONG_LIVED_COMMANDS } = await importSource('export * from "./cli/long-lived.ts"');
+  const filter = new RegExp(`cli/commands/(${LONG_LIVED_COMMANDS.join("|")})\\.ts$`);
+  const leftOut = { name: "left-out", setup: (bundler) => bundler.onLoad({ filter }, () => ({ contents: "" })) };
+  await build({ ...common, entryPoints: { flow: "cli/launcher.ts" }, format: "esm" });
+  const { outputFiles } = await build({
+    ...common,
+    entryPoints: ["cli/main.ts"],
+    write: false,
+    format: "cjs",
+    supported: { "dynamic-import": false, "template-literal": false },
+    define: { ...define, __filename: "__url", "import.meta.url": "__url" },
+    banner: { js: '(function (require, __url) {"use strict";' },
+    footer: { js: "})" },
+    plugins: [precompiledValidators, leftOut],
+  });
+  // ASCII is read several times faster. With templates turned into strings, only regular expressions hold more.
+  const toEscape = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync("dist/command.js", outputFiles[0].text.replace(/[\u0080-\uffff]/g, toEscape));
+  warmUp();
+}
+
+function warmUp() {
+  writeFileSync("dist/command.cache", "");
+  const home = mkdtempSync(join(tmpdir(), "flow-build-"));
+  const args = ["scripts/build/warm-up.mjs", "run", "./scripts/build/warm-up.yaml", "--config-from", "none"];
+  execaSync(process.execPath, args, { extendEnv: false, env: { HOME: home, PATH: process.env.PATH } });
+  rmSync(home, { recursive: true });
+}
+
+function buildTypes() {
+  return execa("tsc", ["--project", "scripts/build"], { preferLocal: true, stdio: "inherit" });
+}
+
+rmSync("dist", { recursive: true, force: true });
+await Promise.all([buildModules(), buildCommand(), buildPage(), buildTypes()]);

@@ -1,25 +1,30 @@
 // Writes schemas/ and docs/steps.md from the declarations in the source. With --check, it only says what is stale.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import { createJiti } from "jiti";
+import { dirname } from "node:path";
 import { stepReference } from "./generate/step-reference.mjs";
 import { editorSchema } from "./generate/workflow-schema.mjs";
+import { importSource } from "./import-source.mjs";
 
-const source = createJiti(resolve("index.ts"), { fsCache: false });
-const { builtInSteps } = await source.import("./steps/index.ts");
-const { shell } = await source.import("./steps/shell/run.ts");
-const types = [];
-// One at a time: jiti would hand a second importer a module that is half loaded.
-for (const name of Object.keys(builtInSteps).sort()) types.push((await builtInSteps[name]()).default);
+const source = await importSource(`
+  export { configSchema } from "./engine/config.ts";
+  export { resultSchema } from "./engine/record/result-schema.ts";
+  export { outline } from "./engine/schema/outline.ts";
+  export * from "./engine/workflow/schema.ts";
+  export { testSchema } from "./library/testing/schema.ts";
+  export { builtInSteps } from "./steps/index.ts";
+  export { profileSchema } from "./steps/review/profile-schema.ts";
+  export { shell } from "./steps/shell/run.ts";`);
+const names = Object.keys(source.builtInSteps).sort();
+const types = await Promise.all(names.map(async (name) => (await source.builtInSteps[name]()).default));
 
 const schemas = {
-  workflow: editorSchema(await source.import("./engine/workflow/schema.ts"), types, shell),
-  test: (await source.import("./library/testing/schema.ts")).testSchema,
-  config: (await source.import("./engine/config.ts")).configSchema,
-  profile: (await source.import("./steps/review/profile-schema.ts")).profileSchema,
-  result: (await source.import("./engine/record/result-schema.ts")).resultSchema,
+  workflow: editorSchema(types, source),
+  test: source.testSchema,
+  config: source.configSchema,
+  profile: source.profileSchema,
+  result: source.resultSchema,
 };
-const files = { "docs/steps.md": stepReference(types, shell, await source.import("./engine/schema/outline.ts")) };
+const files = { "docs/steps.md": stepReference(types, source) };
 for (const [name, schema] of Object.entries(schemas)) {
   const published = { $schema: "http://json-schema.org/draft-07/schema#", ...schema };
   files[`schemas/${name}.json`] =

@@ -42,13 +42,17 @@ export async function loadInputs(declared: Fields, workflow: string, place: Plac
   const required = Object.keys(properties).filter(
     (name) => !optional.has(name) && !("default" in (properties[name] ?? {})),
   );
-  const schema = { type: "object", additionalProperties: false, properties, required } as const;
+  const schema = inputsSchema(properties, required);
   const validate = await compileOrReport(schema, place, report);
   for (const { pointer, keyword, message } of validate({})) {
     const [name, ...rest] = pointer;
     if (keyword !== "required" || rest.length > 0) report(below(origins.get(`${name}`) ?? place, ...rest), message);
   }
   return { name: "with", schema, validate, place };
+}
+
+export function inputsSchema(properties: Record<string, Schema>, required: string[]): Inputs["schema"] {
+  return { type: "object", additionalProperties: false, properties, required };
 }
 
 /** The values that a run starts with: those given, then defaults, then null. */

@@ -6,7 +6,7 @@ What \`uses\` can name, with the values that each takes under \`with\` and the f
 This page is written by \`npm run generate\`, from the step types' own declarations.
 `;
 
-export function stepReference(types, shell, { outline }) {
+export function stepReference(types, { shell, outline }) {
   const describe = ({ name, description, input, output, effects, spends, timeout }) => {
     const traits = [
       effects === false && "It has no effects, so tests and dry runs call it.",

@@ -3,7 +3,7 @@ const TEMPLATE = { $ref: "#/definitions/template" };
 const SCALARS = ["string", "number", "boolean"];
 
 /** The workflow schema for editors: nested steps, every step type's `with`, and templates wherever they may stand. */
-export function editorSchema({ workflowSchema, stepSchema, ACTIONS }, types, shell) {
+export function editorSchema(types, { workflowSchema, stepSchema, ACTIONS, shell }) {
   const withSteps = ({ properties, ...schema }) => ({
     ...schema,
     properties: {

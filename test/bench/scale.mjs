@@ -14,7 +14,11 @@ function atTerminal(...args) {
 }
 
 const steps = (count) => Array.from({ length: count }, (_, index) => `- id: s${index}\n  run: "true"\n`).join("");
-write({ "1000.yaml": `steps:\n${steps(1000)}`, "10000.yaml": `steps:\n${steps(10_000)}`, "1.yaml": `steps:\n${steps(1)}` });
+write({
+  "1000.yaml": `steps:\n${steps(1000)}`,
+  "10000.yaml": `steps:\n${steps(10_000)}`,
+  "1.yaml": `steps:\n${steps(1)}`,
+});
 
 const long = alternate(3, {
   small: () => atTerminal("run", "1000.yaml"),
