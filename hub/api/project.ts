@@ -1,0 +1,52 @@
+import { basename } from "node:path";
+import { Hono } from "hono";
+import type { Inputs } from "../../engine/workflow/inputs.ts";
+import { catalog } from "../../library/catalog.ts";
+import { loadSetup } from "../../library/project.ts";
+import manifest from "../../package.json" with { type: "json" };
+import { loadNamed } from "../actions.ts";
+import { sumUsage } from "../read/usage.ts";
+import type { Watcher } from "../watch/watcher.ts";
+
+export interface Status {
+  version: string;
+  project: { name: string; dir: string };
+  /** When the server started, in ISO 8601. */
+  started: string;
+  runs: Record<"running" | "waiting" | "interrupted", number>;
+}
+
+export interface WorkflowDetail {
+  name: string;
+  description: string;
+  inputs: Inputs["schema"];
+}
+
+export function projectRoutes({ project, runs }: Watcher): Hono {
+  const started = new Date().toISOString();
+  return new Hono()
+    .get("/status", (context) => {
+      runs.refresh();
+      const open = runs.openRows();
+      const count = (wanted: string): number => open.filter(({ status }) => status === wanted).length;
+      return context.json<Status>({
+        version: manifest.version,
+        project: { name: basename(project.dir), dir: project.dir },
+        started,
+        runs: { running: count("running"), waiting: count("waiting"), interrupted: count("interrupted") },
+      });
+    })
+    .get("/usage", (context) => {
+      runs.refresh();
+      return context.json(sumUsage([...runs.rows()]));
+    })
+    .get("/config", async (context) =>
+      context.json({ config: (await loadSetup(project.layers)).config, layers: project.layers }),
+    )
+    .get("/workflows", async (context) => context.json(await catalog("workflows", await loadSetup(project.layers))))
+    .get("/workflows/:name", async (context) => {
+      const name = context.req.param("name");
+      const { description, inputs } = (await loadNamed(name, project)).workflow;
+      return context.json({ name, description, inputs: inputs.schema } satisfies WorkflowDetail);
+    });
+}

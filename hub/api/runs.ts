@@ -1,0 +1,72 @@
+import { createReadStream, existsSync, realpathSync, statSync } from "node:fs";
+import { resolve, sep } from "node:path";
+import { Readable } from "node:stream";
+import { type Context, Hono } from "hono";
+import { FlowError } from "../../engine/errors.ts";
+import { answer, cancel, resume, start } from "../actions.ts";
+import { readReviews } from "../read/reviews.ts";
+import { toRunDetail } from "../read/run-detail.ts";
+import { toRunRow } from "../read/run-row.ts";
+import { readStepOutput } from "../read/step-output.ts";
+import type { FollowedRun } from "../watch/followed-run.ts";
+import type { Watcher } from "../watch/watcher.ts";
+import { bodySchema, readBody, readCount } from "./request.ts";
+
+const TEXT = { type: "string" } as const;
+const LIMITS = {
+  budget: bodySchema({ usd: { type: "number", minimum: 0 }, tokens: { type: "integer", minimum: 0 } }),
+  concurrency: { type: "integer", minimum: 1 },
+} as const;
+const START = bodySchema({ workflow: TEXT, inputs: { type: "object" }, ...LIMITS }, ["workflow"]);
+const APPROVE = bodySchema({ step: TEXT, approved: { type: "boolean" }, comment: TEXT }, ["step", "approved"]);
+const RESUME = bodySchema({ from: TEXT, reload: { type: "boolean" }, ...LIMITS });
+
+export function runRoutes(watcher: Watcher): Hono {
+  const runOf = (context: Context): FollowedRun => watcher.runs.run(context.req.param("id") ?? "");
+  const accepted = (context: Context): Response => context.json(toRunRow(runOf(context)), 202);
+
+  return new Hono()
+    .get("/", (context) => {
+      const { status, workflow, search } = context.req.query();
+      return context.json(watcher.findRuns({ status, workflow, search, limit: readCount(context, "limit") }));
+    })
+    .post("/", async (context) => {
+      const { workflow, inputs = {}, ...limits } = await readBody(context, START);
+      const id = await start(workflow, inputs, limits, watcher.project);
+      return context.json(toRunRow(watcher.runs.run(id)), 201);
+    })
+    .get("/:id", async (context) => context.json(await toRunDetail(runOf(context))))
+    .get("/:id/findings", async (context) => context.json(await readReviews(runOf(context))))
+    .get("/:id/steps/:path", (context) =>
+      context.json(readStepOutput(runOf(context), context.req.param("path"), readCount(context, "attempt"))),
+    )
+    .get("/:id/files/:file{.+}", (context) => {
+      const content = createReadStream(fileWithin(runOf(context).dir, context.req.param("file")));
+      return context.body(Readable.toWeb(content) as ReadableStream, 200, {
+        "Content-Type": "text/plain; charset=utf-8",
+      });
+    })
+    .post("/:id/approve", async (context) => {
+      const { step, approved, comment = "" } = await readBody(context, APPROVE);
+      await answer(runOf(context), step, { approved, comment });
+      return accepted(context);
+    })
+    .post("/:id/cancel", async (context) => {
+      await readBody(context, bodySchema({}));
+      await cancel(runOf(context));
+      return accepted(context);
+    })
+    .post("/:id/resume", async (context) => {
+      const options = await readBody(context, RESUME);
+      await resume(runOf(context), options);
+      return accepted(context);
+    });
+}
+
+/** Links are resolved first, since a step can leave one in its folder. */
+function fileWithin(dir: string, name: string): string {
+  const path = resolve(dir, name);
+  const real = existsSync(path) ? realpathSync(path) : "";
+  if (real.startsWith(realpathSync(dir) + sep) && statSync(real).isFile()) return real;
+  throw new FlowError("not_found", "The run's folder has no such file.");
+}

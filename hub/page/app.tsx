@@ -1,0 +1,40 @@
+import { Compass } from "lucide-preact";
+import { useErrorBoundary } from "preact/hooks";
+import { LiveContext, useConnection } from "./data/live.ts";
+import { link, useRoute } from "./data/route.ts";
+import { useShortcuts } from "./keys.ts";
+import { Empty, Notice } from "./parts/notices.tsx";
+import { RunsPage } from "./runs/runs-page.tsx";
+import { SignIn } from "./sign-in.tsx";
+import { StartPage } from "./start/start-page.tsx";
+import { TopBar } from "./top-bar.tsx";
+
+export function App() {
+  const live = useConnection();
+  const [section = "runs", ...route] = useRoute();
+  useShortcuts();
+  if (live.connection === "unauthorized") return <SignIn />;
+  return (
+    <LiveContext.Provider value={live}>
+      <TopBar section={section} />
+      {live.connection === "offline" && (
+        <p class="offline" role="status">
+          The server does not answer. Runs go on, and this page catches up once <code>flow serve</code> is back.
+        </p>
+      )}
+      {live.epoch > 0 && <Section key={section} name={section} route={route} />}
+    </LiveContext.Provider>
+  );
+}
+
+function Section({ name, route }: { name: string; route: string[] }) {
+  const [bug] = useErrorBoundary();
+  if (bug) return <Notice title="The page met a fault of its own. Please report it, and reload.">{String(bug)}</Notice>;
+  if (name === "runs") return <RunsPage route={route} />;
+  if (name === "new") return <StartPage route={route} />;
+  return (
+    <Empty icon={Compass} title="There is no such page">
+      <a href={link("runs")}>Go to the runs</a>
+    </Empty>
+  );
+}

@@ -1,0 +1,110 @@
+import { CircleCheck, ListFilter, TriangleAlert } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { dotted } from "../../../engine/record/describe.ts";
+import { LIST_NAMES, matchesFinding } from "../../format.ts";
+import type { ReviewDetail } from "../../read/reviews.ts";
+import type { RunDetail } from "../../read/run-detail.ts";
+import { api } from "../data/api.ts";
+import { useResource } from "../data/hooks.ts";
+import { Search, Select } from "../parts/controls.tsx";
+import { Empty, Notice, Problem } from "../parts/notices.tsx";
+import { FindingCard } from "./finding-card.tsx";
+
+const NO_FILTER = { search: "", severity: "", source: "", verdict: "" };
+
+export function Findings({ run }: { run: RunDetail }) {
+  const { data = [], error } = useResource<ReviewDetail[]>(api`/runs/${run.run}/findings`, run.reviews + run.status);
+  return (
+    <div class="sheet">
+      <Problem title="The findings cannot be read" error={error} />
+      {data.map((review) => (
+        <Review key={review.step} review={review} />
+      ))}
+    </div>
+  );
+}
+
+function Review({ review }: { review: ReviewDetail }) {
+  const { findings, subject, round, sources } = review;
+  const [filter, setFilter] = useState(NO_FILTER);
+  const shown = findings.filter(
+    (finding) =>
+      matchesFinding(finding, filter.search) &&
+      ["", finding.severity].includes(filter.severity) &&
+      ["", ...finding.sources].includes(filter.source) &&
+      ["", finding.verdict].includes(filter.verdict),
+  );
+  const choice = (key: keyof typeof filter, label: string, values: string[]) => (
+    <Select
+      label={label}
+      value={filter[key]}
+      options={[["", `Any ${key}`], ...new Set(values)]}
+      onChange={(value) => setFilter({ ...filter, [key]: value })}
+    />
+  );
+
+  return (
+    <section class="review">
+      {findings.length > 0 && (
+        <div class="filters">
+          <Search
+            label="Search findings"
+            value={filter.search}
+            onChange={(search) => setFilter({ ...filter, search })}
+          />
+          {choice("severity", "Severity", ["critical", "major", "minor"])}
+          {choice(
+            "source",
+            "Source",
+            findings.flatMap((finding) => finding.sources),
+          )}
+          {choice(
+            "verdict",
+            "Verdict",
+            findings.map((finding) => finding.verdict),
+          )}
+        </div>
+      )}
+      <small>
+        {dotted(
+          subject.name,
+          `round ${round}`,
+          `${sources.reported} of ${sources.expected} sources reported`,
+          !sources.agents.some(({ kind, reported }) => kind === "agent" && reported) && "no model read it",
+        )}
+      </small>
+      <Gaps review={review} />
+      {findings.length === 0 && (
+        <Empty
+          icon={review.doubt ? TriangleAlert : CircleCheck}
+          title={review.doubt ? "No clean bill" : "No findings"}
+        />
+      )}
+      {findings.length > 0 && shown.length === 0 && (
+        <Empty icon={ListFilter} title="No finding matches">
+          <button type="button" onClick={() => setFilter(NO_FILTER)}>
+            Clear the filters
+          </button>
+        </Empty>
+      )}
+      {[...Map.groupBy(shown, ({ list }) => list)].map(([list, members]) => (
+        <section key={list} aria-label={LIST_NAMES[list]}>
+          {list !== "findings" && <h2>{LIST_NAMES[list]}</h2>}
+          {members.map((finding) => (
+            <FindingCard key={finding.id} finding={finding} />
+          ))}
+        </section>
+      ))}
+    </section>
+  );
+}
+
+function Gaps({ review: { complete, doubt, sources } }: { review: ReviewDetail }) {
+  if (complete && !doubt) return null;
+  const causes = sources.agents.flatMap(({ name, error }) => (error ? `${name}: ${error.message}` : []));
+  return (
+    <Notice tone="warn" title="This review is incomplete">
+      {[doubt, ...causes].filter(Boolean).join("\n") || "Some files were not read. The result's coverage lists them."}
+    </Notice>
+  );
+}

@@ -1,0 +1,33 @@
+interface ControlProps {
+  label: string;
+  value: string;
+  onChange(value: string): void;
+}
+
+export function Search({ label, value, onChange }: ControlProps) {
+  return (
+    <input
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      data-key="/"
+      value={value}
+      onInput={(event) => onChange(event.currentTarget.value)}
+    />
+  );
+}
+
+type Option = string | readonly [value: string, text: string];
+
+export function Select({ label, value, options, onChange }: ControlProps & { options: readonly Option[] }) {
+  const pairs = options.map((option) => (typeof option === "string" ? [option, option] : option));
+  return (
+    <select aria-label={label} title={label} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+      {pairs.map(([each, text]) => (
+        <option key={each} value={each}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}

@@ -1,0 +1,18 @@
+interface TabProps {
+  href: string;
+  label: string;
+  shortcut: string;
+  isCurrent: boolean;
+  count?: number | null;
+  /** The count is of things that wait for a person. */
+  urgent?: boolean;
+}
+
+export function Tab({ href, label, shortcut, isCurrent, count, urgent }: TabProps) {
+  return (
+    <a href={href} data-key={shortcut} aria-current={isCurrent ? "page" : undefined}>
+      {label}
+      {count ? <span class={urgent ? "count urgent" : "count"}>{count}</span> : null}
+    </a>
+  );
+}

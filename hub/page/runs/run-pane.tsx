@@ -1,0 +1,115 @@
+import { Play, Repeat, SearchX, Square } from "lucide-preact";
+import { describeUsage, dotted } from "../../../engine/record/describe.ts";
+import { ago, isOpen, runTime, shownStatus } from "../../format.ts";
+import type { RunDetail } from "../../read/run-detail.ts";
+import { api, post } from "../data/api.ts";
+import { useAction, useNow, useResource } from "../data/hooks.ts";
+import { useLive } from "../data/live.ts";
+import { link } from "../data/route.ts";
+import { Findings } from "../findings/findings.tsx";
+import { Empty, Notice, Problem } from "../parts/notices.tsx";
+import { Badge, toneOf } from "../parts/status.tsx";
+import { Tab } from "../parts/tab.tsx";
+import { Approval } from "./approval.tsx";
+import { Result } from "./result.tsx";
+import { StepPanel } from "./step-panel.tsx";
+import { Timeline } from "./timeline.tsx";
+
+export function RunPane({ id, route: [tab = "steps", path] }: { id: string; route: string[] }) {
+  const row = useLive().runs.find(({ run }) => run === id);
+  const { data: run, error } = useResource<RunDetail>(api`/runs/${id}`, `${row?.revision} ${row?.status}`);
+  if (error) {
+    return (
+      <Empty icon={SearchX} title="This run cannot be shown">
+        <p>{error.message}</p>
+      </Empty>
+    );
+  }
+  if (!run) return null;
+
+  const step = run.steps.find((each) => each.path === path);
+  const tabTo = (name: string) => ({ href: link("runs", id, name), isCurrent: tab === name });
+  return (
+    <>
+      <Heading run={run} />
+      <div class="notices">
+        {run.waiting.map((question) => (
+          <Approval key={question.path} run={id} question={question} />
+        ))}
+        {tab !== "findings" && <Troubles run={run} />}
+      </div>
+      <nav class="tabs underlined" aria-label="This run">
+        <Tab {...tabTo("steps")} shortcut="s" label="Steps" />
+        {run.reviews.length > 0 && <Tab {...tabTo("findings")} shortcut="f" label="Findings" count={run.findings} />}
+        <Tab {...tabTo("result")} shortcut="o" label="Result" />
+      </nav>
+      {tab === "findings" && <Findings run={run} />}
+      {tab === "result" && <Result run={run} />}
+      {tab === "steps" && (
+        <div class="steps">
+          <Timeline run={run} current={path} />
+          {step && <StepPanel key={step.path} run={run} step={step} />}
+        </div>
+      )}
+    </>
+  );
+}
+
+function Heading({ run }: { run: RunDetail }) {
+  const now = useNow(run.status === "running" ? 1000 : 20_000);
+  const { isBusy, error, perform } = useAction();
+  const act = (verb: string) => () => perform(() => post(api`/runs/${run.run}/${verb}`));
+  const status = shownStatus(run);
+  return (
+    <header class="heading">
+      <div>
+        <h1>
+          {run.workflow} <Badge tone={toneOf(status)}>{status}</Badge>
+        </h1>
+        {run.title && <p class="subtitle">{run.title}</p>}
+        <small title={new Date(run.started).toLocaleString()}>
+          {dotted(ago(run.started, now), runTime(run, now), describeUsage(run.usage))} · <code>{run.run}</code>
+        </small>
+      </div>
+      <div class="inline">
+        {["failed", "error", "cancelled", "interrupted"].includes(run.status) && (
+          <button type="button" disabled={isBusy} onClick={act("resume")} title="Steps that finished are reused">
+            <Play size={14} /> Resume
+          </button>
+        )}
+        {isOpen(run.status) ? (
+          <button type="button" disabled={isBusy} onClick={act("cancel")} title="Its clean-up steps still run">
+            <Square size={13} /> Cancel run
+          </button>
+        ) : (
+          <a class="button" href={link("new", run.workflow, JSON.stringify(run.inputs))}>
+            <Repeat size={14} /> Run again
+          </a>
+        )}
+      </div>
+      <Problem title="That did not work" error={error} />
+    </header>
+  );
+}
+
+function Troubles({ run: { run, status, error, warnings } }: { run: RunDetail }) {
+  return (
+    <>
+      {status === "interrupted" && (
+        <Notice tone="warn" title="Its process ended before the run did">
+          Resume it to go on where it stopped, or cancel it to run its clean-up.
+        </Notice>
+      )}
+      {error && status !== "cancelled" && (
+        <Notice title={error.code}>
+          {error.message} {error.step && <a href={link("runs", run, "steps", error.step)}>Show {error.step}</a>}
+        </Notice>
+      )}
+      {warnings.length > 0 && (
+        <Notice tone="warn" title="Warnings">
+          {[...new Set(warnings.map(({ path, message }) => `${path}: ${message}`))].join("\n")}
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,112 @@
+import { ChevronDown, ChevronRight } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { stepNote, stepTime } from "../../format.ts";
+import type { RunDetail } from "../../read/run-detail.ts";
+import type { StepRow } from "../../read/step-rows.ts";
+import { useNow } from "../data/hooks.ts";
+import { link } from "../data/route.ts";
+import { StatusIcon, toneOf } from "../parts/status.tsx";
+import { type Edge, layOut } from "./graph.ts";
+
+const ROW_HEIGHT = 30;
+const LANE_WIDTH = 20;
+const PAGE_SIZE = 300;
+/** In a run with more steps, a group that went well starts folded. */
+const MOST_UNFOLDED = 60;
+
+export function Timeline({ run, current }: { run: RunDetail; current: string | undefined }) {
+  const now = useNow(run.status === "running" ? 250 : 60_000);
+  const [toggled, setToggled] = useState<Record<string, boolean>>({});
+  const [limit, setLimit] = useState(PAGE_SIZE);
+  const parents = new Set(run.steps.map(({ parent }) => parent));
+  const isUnfolded = ({ path, status }: StepRow): boolean =>
+    toggled[path] ?? (run.steps.length <= MOST_UNFOLDED || status !== "passed" || current?.startsWith(path) === true);
+
+  const unfolded = withoutFolded(run.steps, isUnfolded);
+  // However far down it is, a step that is at work or went wrong is shown.
+  const shown = unfolded.filter(({ status }, row) => row < limit || !["passed", "skipped", "pending"].includes(status));
+  const { nodes, edges } = layOut(shown.slice(0, 2 * limit));
+  const barOf = scale(run, now);
+  return (
+    <div class="timeline">
+      <svg class="rails" aria-hidden="true">
+        {edges.map((edge) => (
+          <path key={`${edge.from.row} ${edge.to.row}`} d={curve(edge)} data-nesting={edge.isNesting} />
+        ))}
+      </svg>
+      <ol aria-label="Steps">
+        {nodes.map(({ step, lane, indent }) => (
+          <li key={step.path} style={{ height: `${ROW_HEIGHT}px` }} data-status={step.status}>
+            <a
+              href={link("runs", run.run, "steps", step.path)}
+              data-row
+              aria-current={step.path === current || undefined}
+            >
+              <span class="step-name">
+                <span class="node" style={{ paddingLeft: `${lane * LANE_WIDTH}px`, width: `${indent * LANE_WIDTH}px` }}>
+                  <StatusIcon status={step.status} />
+                </span>
+                <span class="clip">
+                  {step.title} <small>{parents.has(step.path) ? "" : stepNote(step)}</small>
+                </span>
+              </span>
+              <span class="track">
+                {step.started && !step.reused && (
+                  <span class="bar" data-tone={toneOf(step.status)} style={barOf(step)} />
+                )}
+              </span>
+              <small class="step-time">{stepTime(step, now)}</small>
+            </a>
+            {parents.has(step.path) && (
+              <button
+                type="button"
+                class="quiet fold"
+                aria-label={`Steps in ${step.title}`}
+                aria-expanded={isUnfolded(step)}
+                onClick={() => setToggled({ ...toggled, [step.path]: !isUnfolded(step) })}
+              >
+                {isUnfolded(step) ? <ChevronDown size={14} /> : <ChevronRight size={14} />}
+              </button>
+            )}
+          </li>
+        ))}
+      </ol>
+      {nodes.length < unfolded.length && (
+        <button type="button" onClick={() => setLimit(limit + PAGE_SIZE)}>
+          Show more ({unfolded.length - nodes.length} left)
+        </button>
+      )}
+    </div>
+  );
+}
+
+function withoutFolded(steps: StepRow[], isUnfolded: (step: StepRow) => boolean): StepRow[] {
+  const open = new Set<string | null>([null]);
+  for (const step of steps) if (open.has(step.parent) && isUnfolded(step)) open.add(step.path);
+  return steps.filter(({ parent }) => open.has(parent));
+}
+
+/** Places a step's bar in the time since the run was last taken up. */
+function scale(run: RunDetail, now: number): (step: StepRow) => { left: string; width: string } {
+  const end = run.status === "running" ? now : Date.parse(run.updated);
+  const start = run.steps.reduce((first, { started }) => Math.min(first, started ? Date.parse(started) : end), end);
+  const share = (milliseconds: number): string => `${(100 * milliseconds) / Math.max(1, end - start)}%`;
+  return ({ started, duration_ms, status }) => {
+    const from = Date.parse(started ?? "");
+    const isOver = !["running", "waiting", "interrupted"].includes(status);
+    return { left: share(from - start), width: share(isOver ? duration_ms : end - from) };
+  };
+}
+
+/** Down the lane that it leaves, then round into the other step. */
+function curve({ from, to, isNesting }: Edge): string {
+  const x = (lane: number): number => lane * LANE_WIDTH + 8;
+  const y = (row: number): number => (row + 0.5) * ROW_HEIGHT;
+  const [fromX, toX, toY] = [x(from.lane), x(to.lane), y(to.row)];
+  if (!isNesting) {
+    const turn = toY - Math.sign(to.row - from.row) * ROW_HEIGHT;
+    return `M${fromX} ${y(from.row)}V${turn}C${fromX} ${toY} ${toX} ${turn} ${toX} ${toY}`;
+  }
+  const [stem, below] = [x(from.indent), y(from.row + 1)];
+  return `M${fromX} ${y(from.row)}C${fromX} ${below} ${stem} ${y(from.row)} ${stem} ${below}V${toY}H${toX}`;
+}

@@ -1,0 +1,54 @@
+import type { Fields } from "../../engine/json.ts";
+import { loadWorkflow } from "../../engine/workflow/loader.ts";
+import type { Workflow } from "../../engine/workflow/model.ts";
+import { loadSetup } from "../../library/project.ts";
+import type { FollowedRun, Warning } from "../watch/followed-run.ts";
+import { reportSteps } from "./reviews.ts";
+import { type RunRow, toRunRow } from "./run-row.ts";
+import { type StepRow, toStepRows } from "./step-rows.ts";
+
+/** All that `flow show --json` prints, and what a live view needs besides. */
+export interface RunDetail extends RunRow {
+  inputs: Fields;
+  outputs: Fields;
+  steps: StepRow[];
+  warnings: Warning[];
+  /** The names of the reports in its `reports/` folder. */
+  reports: string[];
+  /** The paths of the steps that hold a review's findings. */
+  reviews: string[];
+  cwd: string;
+  dir: string;
+}
+
+export async function toRunDetail(run: FollowedRun): Promise<RunDetail> {
+  const workflow = await workflowOf(run);
+  const { outputs = {}, reports = {} } = run.view.finished ?? {};
+  return {
+    ...toRunRow(run),
+    inputs: run.started.inputs,
+    outputs,
+    steps: toStepRows(run, workflow),
+    warnings: run.warnings,
+    reports: Object.keys(reports).filter((name) => reports[name] === null),
+    reviews: reportSteps(run),
+    cwd: run.started.cwd,
+    dir: run.dir,
+  };
+}
+
+const loaded = new WeakMap<FollowedRun, { resumeCount: number; workflow: Promise<Workflow | undefined> }>();
+
+/** From the run's own copies. The journal has neither the steps to come nor the arrows, but all else without this. */
+function workflowOf(run: FollowedRun): Promise<Workflow | undefined> {
+  const { resumeCount, started, history, view } = run;
+  const known = loaded.get(run);
+  if (known?.resumeCount === resumeCount) return known.workflow;
+  // The files are copied before the first step starts.
+  if (view.children().length === 0) return Promise.resolve(undefined);
+  const workflow = loadSetup(started.layers, new Map(history.copies))
+    .then((setup) => loadWorkflow(started.file, setup))
+    .catch(() => undefined);
+  loaded.set(run, { resumeCount, workflow });
+  return workflow;
+}

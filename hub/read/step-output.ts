@@ -1,0 +1,60 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join, relative } from "node:path";
+import { FlowError } from "../../engine/errors.ts";
+import { readFrom } from "../../engine/files.ts";
+import type { Fields } from "../../engine/json.ts";
+import { attemptDir, LOG_FILES } from "../../engine/record/paths.ts";
+import { printable } from "../../engine/text.ts";
+import type { FollowedRun } from "../watch/followed-run.ts";
+
+export interface StepOutput {
+  path: string;
+  /** The attempt that `files` are from, and the last one. Both are 0 if it has not run. */
+  attempt: number;
+  last_attempt: number;
+  /** Null until it ends. */
+  fields: Fields | null;
+  /** What it was given and what it printed, where that is not empty. */
+  files: OutputFile[];
+}
+
+export interface OutputFile {
+  /** `prompt`, `stdin`, `stdout`, `stderr` or `log`; a repair turn adds `prompt 2`. */
+  name: string;
+  /** From the run's folder. */
+  file: string;
+  bytes: number;
+  /** Without terminal escapes. If `truncated`, only the file's end. */
+  text: string;
+  truncated: boolean;
+}
+
+const TAIL_BYTES = 256 * 1024;
+
+export function readStepOutput(run: FollowedRun, path: string, wanted?: number): StepOutput {
+  if (!run.view.step(path)) throw new FlowError("not_found", `The run has not reached a step "${path}".`);
+  const last = run.view.lastAttempts.get(path) ?? 0;
+  const attempt = wanted ?? last;
+  if (attempt > last) throw new FlowError("not_found", `The step "${path}" has no attempt ${attempt}.`);
+
+  const dir = attemptDir(run.dir, path, attempt);
+  const turnCount = existsSync(dir) ? readdirSync(dir).filter((name) => /^turn-\d+$/.test(name)).length : 0;
+  const prompts = Array.from({ length: turnCount }, (_, index) =>
+    readOutputFile(index === 0 ? "prompt" : `prompt ${index + 1}`, join(dir, `turn-${index + 1}/prompt`), run),
+  );
+  const streams = ["stdin", ...LOG_FILES].map((name) => readOutputFile(name, join(dir, name), run));
+  const files = [...prompts, ...streams].filter(({ bytes }) => bytes > 0);
+  return { path, attempt, last_attempt: last, fields: run.fields.get(path) ?? null, files };
+}
+
+function readOutputFile(name: string, file: string, run: FollowedRun): OutputFile {
+  const bytes = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  const text = printable(asLastDrawn(readFrom(file, -TAIL_BYTES).toString()));
+  return { name, file: relative(run.dir, file), bytes, text, truncated: bytes > TAIL_BYTES };
+}
+
+/** A progress bar draws its line again after each carriage return. */
+function asLastDrawn(text: string): string {
+  const lines = text.split("\n").map((line) => line.split("\r").findLast(Boolean) ?? "");
+  return lines.join("\n");
+}

@@ -1,0 +1,100 @@
+import type { StepKind } from "../../engine/record/events.ts";
+import type { StepResult } from "../../engine/record/result.ts";
+import type { Usage } from "../../engine/record/usage.ts";
+import type { StepView } from "../../engine/record/view.ts";
+import { kindOf } from "../../engine/run/report-step.ts";
+import { type Block, bodyOf, type Step, type Workflow } from "../../engine/workflow/model.ts";
+import type { FollowedRun } from "../watch/followed-run.ts";
+
+export interface StepRow extends StepResult {
+  /** What to call it beneath its parent. */
+  title: string;
+  kind: StepKind;
+  uses: string | null;
+  parent: string | null;
+  /** The paths of the siblings that it waits for directly. */
+  needs: string[];
+  /** ISO 8601. Null if it has not. */
+  started: string | null;
+  usage: Usage | null;
+  /** What it is doing, while it runs. */
+  activity: string | null;
+}
+
+/** A step's place among its siblings. It is in the workflow, in the journal, or in both. */
+interface Slot {
+  path: string;
+  needs: string[];
+  written?: Step;
+}
+
+/** Every step, each followed by those inside it. With the workflow, that includes the steps still to come. */
+export function toStepRows(run: FollowedRun, workflow: Workflow | undefined): StepRow[] {
+  const rows: StepRow[] = [];
+  function visit(parent: StepView | undefined, block: Block | undefined, repeated?: Step): void {
+    const slots: Slot[] = block
+      ? slotsOf(block, parent ? `${parent.path}.` : "")
+      : run.view.children(parent).map(({ path }) => ({ path, needs: [], written: repeated }));
+    for (const slot of slots) {
+      const step = run.view.step(slot.path);
+      rows.push(toStepRow(slot, step ?? upcoming(slot), parent, run));
+      if (!step?.children) continue;
+      if (step.kind === "for_each" || step.kind === "repeat") visit(step, undefined, slot.written);
+      else visit(step, (slot.written && bodyOf(slot.written)) || undefined);
+    }
+  }
+  visit(undefined, workflow?.body);
+  return rows;
+}
+
+function slotsOf(block: Block, prefix: string): Slot[] {
+  const pathOf = (step: Step): string =>
+    `${prefix}${step.position < block.steps.length ? "" : "finally."}${step.label}`;
+  const slot = (written: Step, before: Step[]): Slot => ({ path: pathOf(written), needs: before.map(pathOf), written });
+  const awaited = new Set(block.steps.flatMap(({ waitsFor }) => [...waitsFor]));
+  const last = block.steps.filter((step) => !awaited.has(step));
+  return [
+    ...block.steps.map((step) => slot(step, directlyBefore(step))),
+    ...block.finally.map((step, index) => slot(step, index === 0 ? last : block.finally.slice(index - 1, index))),
+  ];
+}
+
+function directlyBefore({ waitsFor }: Step): Step[] {
+  if (waitsFor.size < 2) return [...waitsFor];
+  const implied = new Set([...waitsFor].flatMap((step) => [...step.waitsFor]));
+  for (const step of implied) for (const earlier of step.waitsFor) implied.add(earlier);
+  return [...waitsFor].filter((step) => !implied.has(step));
+}
+
+function upcoming({ path, written }: Slot): StepView {
+  const kind = !written || written.forEach ? "for_each" : kindOf(written);
+  const name = written?.id ? undefined : written?.summary;
+  const counts = { position: 0, started: 0, duration_ms: 0, attempts: 0, reused: false };
+  return { path, kind, name, status: "pending", error: null, ...counts };
+}
+
+function toStepRow({ needs }: Slot, step: StepView, parent: StepView | undefined, run: FollowedRun): StepRow {
+  const { path, status, attempts, duration_ms, reused, error, kind, uses, activity } = step;
+  return {
+    path,
+    status: status === "running" ? run.openStatus : status,
+    attempts,
+    duration_ms,
+    reused,
+    error,
+    title: titleOf(step, parent),
+    kind,
+    uses: uses ?? null,
+    parent: parent?.path ?? null,
+    needs,
+    started: status === "pending" || status === "skipped" ? null : new Date(step.started).toISOString(),
+    usage: run.view.stepUsage.get(path) ?? null,
+    activity: status === "running" ? (activity?.text ?? activity?.kind ?? null) : null,
+  };
+}
+
+function titleOf({ path, name, position }: StepView, parent: StepView | undefined): string {
+  if (name && name !== parent?.name) return name;
+  if (parent?.kind === "repeat") return `round ${position + 1}`;
+  return parent && parent.kind !== "for_each" ? path.slice(parent.path.length + 1) : path;
+}

@@ -1,0 +1,77 @@
+import { EventEmitter, once } from "node:events";
+import type { Project } from "../../library/project.ts";
+import { matchesRun, newestFirst, type RunFilter } from "../format.ts";
+import type { Change, Snapshot } from "../live.ts";
+import type { RunRow } from "../read/run-row.ts";
+import { RunIndex } from "./run-index.ts";
+
+const POLL_MS = 100;
+/** What costs more to look at is looked at once in so many polls. */
+const SLOW_EVERY = 10;
+const QUIET_MS = 15_000;
+const RECENT_RUNS = 100;
+
+/** Watches a project for any number of listeners, and only while there is one. */
+export class Watcher {
+  readonly runs: RunIndex;
+  /** For each listener, the latest unread change to each thing. So one that is slow takes no more room. */
+  readonly #unread = new Set<Map<string, Change>>();
+  readonly #bell = new EventEmitter().setMaxListeners(0);
+  #timer?: NodeJS.Timeout;
+
+  constructor(readonly project: Project) {
+    this.runs = new RunIndex(project.runsDir, (id, row) =>
+      this.#announce(id, row ? { type: "run", data: row } : { type: "run_removed", data: { run: id } }),
+    );
+  }
+
+  /** Newest first. */
+  findRuns({ limit = RECENT_RUNS, ...filter }: RunFilter & { limit?: number }): RunRow[] {
+    this.runs.refresh();
+    const found: RunRow[] = [];
+    for (const row of this.runs.rows()) if (matchesRun(row, filter) && found.push(row) === limit) break;
+    return found;
+  }
+
+  async snapshot(): Promise<Snapshot> {
+    const runs = [...new Set([...this.findRuns({}), ...this.runs.openRows()])].sort(newestFirst);
+    return { runs, run_count: this.runs.count };
+  }
+
+  /** A snapshot, then batches of what has changed. An empty batch says that nothing has for a while. */
+  async *changes(signal: AbortSignal): AsyncGenerator<Change[]> {
+    const unread = new Map<string, Change>();
+    const wake = (): boolean => this.#bell.emit("ring");
+    signal.addEventListener("abort", wake);
+    this.#unread.add(unread);
+    this.#timer ??= this.#startPolling();
+    try {
+      yield [{ type: "snapshot", data: await this.snapshot() }];
+      while (!signal.aborted) {
+        if (unread.size === 0) await once(this.#bell, "ring");
+        const batch = [...unread.values()];
+        unread.clear();
+        yield batch;
+      }
+    } finally {
+      this.#unread.delete(unread);
+      if (this.#unread.size === 0) {
+        clearInterval(this.#timer);
+        this.#timer = undefined;
+      }
+    }
+  }
+
+  #startPolling(): NodeJS.Timeout {
+    let count = 0;
+    return setInterval(() => {
+      this.runs.poll(++count % SLOW_EVERY === 0);
+      if (count % (QUIET_MS / POLL_MS) === 0) this.#bell.emit("ring");
+    }, POLL_MS);
+  }
+
+  #announce(subject: string, change: Change): void {
+    for (const unread of this.#unread) unread.set(subject, change);
+    this.#bell.emit("ring");
+  }
+}
