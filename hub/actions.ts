@@ -44,7 +44,7 @@ export async function cancel({ dir, status }: FollowedRun): Promise<void> {
 
 export async function resume(
   run: FollowedRun,
-  options: { from?: string; reload?: boolean } & Overrides,
+  options: { from?: string; reload?: boolean } & Overrides = {},
 ): Promise<void> {
   if (run.status === "running") throw new FlowError("conflict", "The run is still going.");
   await detach({ ...options, type: "resume", dir: run.dir });

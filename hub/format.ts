@@ -1,6 +1,6 @@
 import { formatDuration } from "../engine/duration.ts";
 import { describeUsage, dotted } from "../engine/record/describe.ts";
-import type { ListedFinding } from "./read/reviews.ts";
+import type { ListedFinding, ReviewDetail } from "./read/reviews.ts";
 import type { RunRow } from "./read/run-row.ts";
 import type { StepRow } from "./read/step-rows.ts";
 
@@ -12,6 +12,38 @@ export interface RunFilter {
   workflow?: string;
   search?: string;
 }
+
+export type Tone = "good" | "bad" | "warn" | "busy" | "dim";
+
+/** The colour of each status of a run or step, severity of a finding, and state of an agent or worker. */
+export const TONES = {
+  running: "busy",
+  passed: "good",
+  failed: "bad",
+  error: "bad",
+  waiting: "warn",
+  interrupted: "warn",
+  cancelled: "dim",
+  skipped: "dim",
+  pending: "dim",
+
+  critical: "bad",
+  major: "warn",
+  minor: "busy",
+
+  offline: "dim",
+  idle: "good",
+  thinking: "busy",
+  responding: "busy",
+  tool_call: "busy",
+
+  starting: "busy",
+  working: "busy",
+  dialog: "warn",
+  stopped: "dim",
+  finished: "good",
+  missing: "bad",
+} as const satisfies Record<string, Tone>;
 
 export const LIST_NAMES: Record<ListedFinding["list"], string> = {
   findings: "Findings",
@@ -27,6 +59,10 @@ export const LIST_NAMES: Record<ListedFinding["list"], string> = {
 /** It can still be cancelled. */
 export function isOpen(status: RunRow["status"]): boolean {
   return status === "running" || status === "waiting" || status === "interrupted";
+}
+
+export function canResume(status: RunRow["status"]): boolean {
+  return status !== "running" && status !== "waiting" && status !== "passed";
 }
 
 export function newestFirst(a: RunRow, b: RunRow): number {
@@ -83,6 +119,26 @@ export function ago(time: string, now: number): string {
   if (minutes < 1) return "just now";
   if (minutes < 60) return `${minutes}m ago`;
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / (24 * 60))}d ago`;
+}
+
+export function reviewNote({ subject, round, sources }: ReviewDetail): string {
+  return dotted(
+    subject.name,
+    `round ${round}`,
+    `${sources.reported} of ${sources.expected} sources reported`,
+    !sources.agents.some(({ kind, reported }) => kind === "agent" && reported) && "no model read it",
+  );
+}
+
+/** Why a review is incomplete, if it is. */
+export function gapsOf({ complete, doubt, sources }: ReviewDetail): string[] {
+  const causes = sources.agents.flatMap(({ name, error }) => (error ? `${name}: ${error.message}` : []));
+  const gaps = [...(doubt ? [doubt] : []), ...causes];
+  return gaps.length > 0 || complete ? gaps : ["Some files were not read. The result's coverage lists them."];
+}
+
+export function findingNote({ verdict, confidence, sources, state }: ListedFinding): string {
+  return dotted(verdict, `${confidence}% confidence`, sources.join(", "), state === "open" && "raised before");
 }
 
 export function placeOf({ file, line, end_line }: ListedFinding): string {

@@ -4,6 +4,10 @@ import { declare } from "./declare.ts";
 
 export function addLiveCommands(program: Command): void {
   program.commandsGroup("Watching:");
+  declare(program, "monitor [run]", "watch runs, agents and workers, full screen", [
+    new Option("--json", "print what it would show, once, as JSON"),
+  ]).action(async (id, flags) => (await import("./monitor.ts")).monitor(id, flags));
+
   declare(program, "serve", "show runs, findings and agents in a browser, and serve their API", [
     new Option("--port <number>", "the port, or 0 for any free one").default(3470).argParser(parsePort),
     new Option("--host <address>", "the address to listen on").default("127.0.0.1"),

@@ -14,12 +14,12 @@ export interface StepOutput {
   last_attempt: number;
   /** Null until it ends. */
   fields: Fields | null;
-  /** What it was given and what it printed, where that is not empty. */
+  /** What it printed and what it was given, where that is not empty. */
   files: OutputFile[];
 }
 
 export interface OutputFile {
-  /** `prompt`, `stdin`, `stdout`, `stderr` or `log`; a repair turn adds `prompt 2`. */
+  /** `stdout`, `stderr`, `log`, `stdin` or `prompt`; a repair turn adds `prompt 2`. */
   name: string;
   /** From the run's folder. */
   file: string;
@@ -42,8 +42,8 @@ export function readStepOutput(run: FollowedRun, path: string, wanted?: number):
   const prompts = Array.from({ length: turnCount }, (_, index) =>
     readOutputFile(index === 0 ? "prompt" : `prompt ${index + 1}`, join(dir, `turn-${index + 1}/prompt`), run),
   );
-  const streams = ["stdin", ...LOG_FILES].map((name) => readOutputFile(name, join(dir, name), run));
-  const files = [...prompts, ...streams].filter(({ bytes }) => bytes > 0);
+  const streams = [...LOG_FILES, "stdin"].map((name) => readOutputFile(name, join(dir, name), run));
+  const files = [...streams, ...prompts].filter(({ bytes }) => bytes > 0);
   return { path, attempt, last_attempt: last, fields: run.fields.get(path) ?? null, files };
 }
 

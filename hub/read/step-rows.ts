@@ -3,6 +3,7 @@ import type { StepResult } from "../../engine/record/result.ts";
 import type { Usage } from "../../engine/record/usage.ts";
 import type { StepView } from "../../engine/record/view.ts";
 import { kindOf } from "../../engine/run/report-step.ts";
+import { arrowsOf } from "../../engine/workflow/arrows.ts";
 import { type Block, bodyOf, type Step, type Workflow } from "../../engine/workflow/model.ts";
 import type { FollowedRun } from "../watch/followed-run.ts";
 
@@ -50,20 +51,11 @@ export function toStepRows(run: FollowedRun, workflow: Workflow | undefined): St
 function slotsOf(block: Block, prefix: string): Slot[] {
   const pathOf = (step: Step): string =>
     `${prefix}${step.position < block.steps.length ? "" : "finally."}${step.label}`;
-  const slot = (written: Step, before: Step[]): Slot => ({ path: pathOf(written), needs: before.map(pathOf), written });
-  const awaited = new Set(block.steps.flatMap(({ waitsFor }) => [...waitsFor]));
-  const last = block.steps.filter((step) => !awaited.has(step));
-  return [
-    ...block.steps.map((step) => slot(step, directlyBefore(step))),
-    ...block.finally.map((step, index) => slot(step, index === 0 ? last : block.finally.slice(index - 1, index))),
-  ];
-}
-
-function directlyBefore({ waitsFor }: Step): Step[] {
-  if (waitsFor.size < 2) return [...waitsFor];
-  const implied = new Set([...waitsFor].flatMap((step) => [...step.waitsFor]));
-  for (const step of implied) for (const earlier of step.waitsFor) implied.add(earlier);
-  return [...waitsFor].filter((step) => !implied.has(step));
+  return Array.from(arrowsOf(block), ([written, before]) => ({
+    path: pathOf(written),
+    needs: before.toSorted((a, b) => a.position - b.position).map(pathOf),
+    written,
+  }));
 }
 
 function upcoming({ path, written }: Slot): StepView {

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { invalidInput } from "../../engine/errors.ts";
-import { storageFailure } from "../../engine/record/recorder.ts";
 import { stateRoot } from "../../engine/record/paths.ts";
+import { storageFailure } from "../../engine/record/recorder.ts";
 
 /** `FLOW_TOKEN`, which no child then inherits. Else one that is kept, so that an open page outlives a restart. */
 export function takeToken(): string {

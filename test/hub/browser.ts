@@ -6,8 +6,8 @@ import { afterAll, expect, onTestFinished } from "vitest";
 import { findProgram } from "../rig/programs.ts";
 import { PATIENCE } from "./rig.ts";
 
-let launched;
-let home;
+let launched = null;
+let home = null;
 
 afterAll(async () => {
   await (await launched)?.close();
@@ -18,7 +18,11 @@ afterAll(async () => {
 export async function openPage(url, options = {}) {
   home ??= mkdtempSync(join(tmpdir(), "flow-chromium-"));
   launched ??= chromium.launch({ executablePath: findProgram("chromium"), env: { HOME: home, PATH: "/usr/bin:/bin" } });
-  const context = await (await launched).newContext({ viewport: { width: 1280, height: 800 }, reducedMotion: "reduce", ...options });
+  const context = await (await launched).newContext({
+    viewport: { width: 1280, height: 800 },
+    reducedMotion: "reduce",
+    ...options,
+  });
   context.setDefaultTimeout(PATIENCE.timeout);
   const page = await context.newPage();
   const faults = [];

@@ -76,7 +76,9 @@ export async function serve(box, { port = 0, env } = {}) {
         received += chunk;
       });
       const all = (type) =>
-        Array.from(received.matchAll(new RegExp(`^event: ${type}\\ndata: (.*)\\n`, "gm")), ([, data]) => JSON.parse(data));
+        Array.from(received.matchAll(new RegExp(`^event: ${type}\\ndata: (.*)\\n`, "gm")), ([, data]) =>
+          JSON.parse(data),
+        );
       const sees = (type, data) => expect.poll(() => all(type), PATIENCE).toContainEqual(expect.objectContaining(data));
       await sees("snapshot", {});
       return { all, sees };

@@ -1,15 +1,12 @@
-import { dotted } from "../../../engine/record/describe.ts";
-import { placeOf } from "../../format.ts";
+import { findingNote, placeOf, TONES } from "../../format.ts";
 import type { DiffLine } from "../../read/excerpt.ts";
 import type { ListedFinding } from "../../read/reviews.ts";
 import { link } from "../data/route.ts";
 import { Markdown } from "../parts/markdown.tsx";
 import { Badge } from "../parts/status.tsx";
 
-const TONES = { critical: "bad", major: "warn", minor: "busy" };
-
 export function FindingCard({ finding }: { finding: ListedFinding }) {
-  const { id, list, severity, title, body, fix, verdict, reason, confidence, sources, state, diff } = finding;
+  const { id, list, severity, title, body, fix, reason, diff } = finding;
   const isStanding = list === "findings" || list === "open_questions";
   return (
     <article class="finding" aria-label={title}>
@@ -27,8 +24,7 @@ export function FindingCard({ finding }: { finding: ListedFinding }) {
         {fix && <Markdown text={`**Fix:** ${fix}`} />}
         {reason && <Markdown text={`**${list === "dismissed" ? "Dismissed" : "Verifier"}:** ${reason}`} />}
         <small>
-          {dotted(verdict, `${confidence}% confidence`, sources.join(", "), state === "open" && "raised before")} ·{" "}
-          <code>{id}</code>
+          {findingNote(finding)} · <code>{id}</code>
         </small>
       </div>
       <figure class="diff">

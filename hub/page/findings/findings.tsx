@@ -1,7 +1,6 @@
 import { CircleCheck, ListFilter, TriangleAlert } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { dotted } from "../../../engine/record/describe.ts";
-import { LIST_NAMES, matchesFinding } from "../../format.ts";
+import { gapsOf, LIST_NAMES, matchesFinding, reviewNote } from "../../format.ts";
 import type { ReviewDetail } from "../../read/reviews.ts";
 import type { RunDetail } from "../../read/run-detail.ts";
 import { api } from "../data/api.ts";
@@ -25,7 +24,8 @@ export function Findings({ run }: { run: RunDetail }) {
 }
 
 function Review({ review }: { review: ReviewDetail }) {
-  const { findings, subject, round, sources } = review;
+  const { findings } = review;
+  const gaps = gapsOf(review);
   const [filter, setFilter] = useState(NO_FILTER);
   const shown = findings.filter(
     (finding) =>
@@ -65,15 +65,12 @@ function Review({ review }: { review: ReviewDetail }) {
           )}
         </div>
       )}
-      <small>
-        {dotted(
-          subject.name,
-          `round ${round}`,
-          `${sources.reported} of ${sources.expected} sources reported`,
-          !sources.agents.some(({ kind, reported }) => kind === "agent" && reported) && "no model read it",
-        )}
-      </small>
-      <Gaps review={review} />
+      <small>{reviewNote(review)}</small>
+      {gaps.length > 0 && (
+        <Notice tone="warn" title="This review is incomplete">
+          {gaps.join("\n")}
+        </Notice>
+      )}
       {findings.length === 0 && (
         <Empty
           icon={review.doubt ? TriangleAlert : CircleCheck}
@@ -96,15 +93,5 @@ function Review({ review }: { review: ReviewDetail }) {
         </section>
       ))}
     </section>
-  );
-}
-
-function Gaps({ review: { complete, doubt, sources } }: { review: ReviewDetail }) {
-  if (complete && !doubt) return null;
-  const causes = sources.agents.flatMap(({ name, error }) => (error ? `${name}: ${error.message}` : []));
-  return (
-    <Notice tone="warn" title="This review is incomplete">
-      {[doubt, ...causes].filter(Boolean).join("\n") || "Some files were not read. The result's coverage lists them."}
-    </Notice>
   );
 }

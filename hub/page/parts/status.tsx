@@ -10,37 +10,34 @@ import {
   LoaderCircle,
   type LucideIcon,
 } from "lucide-preact";
+import { TONES, type Tone } from "../../format.ts";
 import type { StepRow } from "../../read/step-rows.ts";
 
 type Status = StepRow["status"];
 
-const LOOKS: Record<Status, [LucideIcon, tone: string]> = {
-  running: [LoaderCircle, "busy"],
-  passed: [CircleCheck, "good"],
-  failed: [CircleX, "bad"],
-  error: [CircleAlert, "bad"],
-  waiting: [CircleQuestionMark, "warn"],
-  interrupted: [CirclePause, "warn"],
-  cancelled: [CircleStop, "dim"],
-  skipped: [CircleMinus, "dim"],
-  pending: [Circle, "dim"],
+const ICONS: Record<Status, LucideIcon> = {
+  running: LoaderCircle,
+  passed: CircleCheck,
+  failed: CircleX,
+  error: CircleAlert,
+  waiting: CircleQuestionMark,
+  interrupted: CirclePause,
+  cancelled: CircleStop,
+  skipped: CircleMinus,
+  pending: Circle,
 };
-
-export function toneOf(status: Status): string {
-  return LOOKS[status][1];
-}
 
 /** Each status has a shape of its own, so colour is never all that tells them apart. */
 export function StatusIcon({ status }: { status: Status }) {
-  const [Icon, tone] = LOOKS[status];
+  const Icon = ICONS[status];
   return (
-    <span class="status-icon" data-tone={tone} role="img" aria-label={status} title={status}>
+    <span class="status-icon" data-tone={TONES[status]} role="img" aria-label={status} title={status}>
       <Icon size={16} />
     </span>
   );
 }
 
-export function Badge({ tone, children }: { tone: string; children: string }) {
+export function Badge({ tone, children }: { tone: Tone; children: string }) {
   return (
     <span class="badge" data-tone={tone}>
       {children}

@@ -1,6 +1,6 @@
 import { Play, Repeat, SearchX, Square } from "lucide-preact";
 import { describeUsage, dotted } from "../../../engine/record/describe.ts";
-import { ago, isOpen, runTime, shownStatus } from "../../format.ts";
+import { ago, canResume, isOpen, runTime, shownStatus, TONES } from "../../format.ts";
 import type { RunDetail } from "../../read/run-detail.ts";
 import { api, post } from "../data/api.ts";
 import { useAction, useNow, useResource } from "../data/hooks.ts";
@@ -8,14 +8,14 @@ import { useLive } from "../data/live.ts";
 import { link } from "../data/route.ts";
 import { Findings } from "../findings/findings.tsx";
 import { Empty, Notice, Problem } from "../parts/notices.tsx";
-import { Badge, toneOf } from "../parts/status.tsx";
+import { Badge } from "../parts/status.tsx";
 import { Tab } from "../parts/tab.tsx";
 import { Approval } from "./approval.tsx";
 import { Result } from "./result.tsx";
 import { StepPanel } from "./step-panel.tsx";
 import { Timeline } from "./timeline.tsx";
 
-export function RunPane({ id, route: [tab = "steps", path] }: { id: string; route: string[] }) {
+export function RunPane({ id, route: [chosen, path] }: { id: string; route: string[] }) {
   const row = useLive().runs.find(({ run }) => run === id);
   const { data: run, error } = useResource<RunDetail>(api`/runs/${id}`, `${row?.revision} ${row?.status}`);
   if (error) {
@@ -25,8 +25,9 @@ export function RunPane({ id, route: [tab = "steps", path] }: { id: string; rout
       </Empty>
     );
   }
-  if (!run) return null;
+  if (!run) return <p class="hint loading">Loading…</p>;
 
+  const tab = chosen ?? (run.findings ? "findings" : "steps");
   const step = run.steps.find((each) => each.path === path);
   const tabTo = (name: string) => ({ href: link("runs", id, name), isCurrent: tab === name });
   return (
@@ -64,7 +65,7 @@ function Heading({ run }: { run: RunDetail }) {
     <header class="heading">
       <div>
         <h1>
-          {run.workflow} <Badge tone={toneOf(status)}>{status}</Badge>
+          {run.workflow} <Badge tone={TONES[status]}>{status}</Badge>
         </h1>
         {run.title && <p class="subtitle">{run.title}</p>}
         <small title={new Date(run.started).toLocaleString()}>
@@ -72,7 +73,7 @@ function Heading({ run }: { run: RunDetail }) {
         </small>
       </div>
       <div class="inline">
-        {["failed", "error", "cancelled", "interrupted"].includes(run.status) && (
+        {canResume(run.status) && (
           <button type="button" disabled={isBusy} onClick={act("resume")} title="Steps that finished are reused">
             <Play size={14} /> Resume
           </button>

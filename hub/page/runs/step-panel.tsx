@@ -85,7 +85,7 @@ interface OutputProps {
 function Output({ output: { files, fields }, isRunning, save }: OutputProps) {
   const [chosen, setChosen] = useState<string>();
   const names = [...files.map(({ name }) => name), ...(Object.keys(fields ?? {}).length > 0 ? ["fields"] : [])];
-  const shown = [chosen, "log", "stdout", "stderr", ...names].find((name) => name && names.includes(name));
+  const shown = names.find((name) => name === chosen) ?? names[0];
   const file = files.find(({ name }) => name === shown);
   if (!shown) return <p class="hint">{isRunning ? "It has printed nothing yet." : "It printed nothing."}</p>;
   return (

@@ -1,11 +1,11 @@
 import { ChevronDown, ChevronRight } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { stepNote, stepTime } from "../../format.ts";
+import { stepNote, stepTime, TONES } from "../../format.ts";
 import type { RunDetail } from "../../read/run-detail.ts";
 import type { StepRow } from "../../read/step-rows.ts";
 import { useNow } from "../data/hooks.ts";
 import { link } from "../data/route.ts";
-import { StatusIcon, toneOf } from "../parts/status.tsx";
+import { StatusIcon } from "../parts/status.tsx";
 import { type Edge, layOut } from "./graph.ts";
 
 const ROW_HEIGHT = 30;
@@ -52,7 +52,7 @@ export function Timeline({ run, current }: { run: RunDetail; current: string | u
               </span>
               <span class="track">
                 {step.started && !step.reused && (
-                  <span class="bar" data-tone={toneOf(step.status)} style={barOf(step)} />
+                  <span class="bar" data-tone={TONES[step.status]} style={barOf(step)} />
                 )}
               </span>
               <small class="step-time">{stepTime(step, now)}</small>

@@ -1,0 +1,77 @@
+import { describeUsage, dotted } from "../../../engine/record/describe.ts";
+import { answer, cancel, resume } from "../../../hub/actions.ts";
+import { canResume, hasWords, isOpen, runTime, shownStatus } from "../../../hub/format.ts";
+import type { RunDetail } from "../../../hub/read/run-detail.ts";
+import { type Monitor, useMonitor, useNow } from "../context.ts";
+import { type Footer, useFooter } from "../footer.ts";
+import { Frame, useBodyHeight } from "../frame.tsx";
+import type { Binding } from "../keys.ts";
+import { markOf, toned } from "../marks.ts";
+import { wrap } from "../pager.ts";
+import { dim, Lines, type Span } from "../span.tsx";
+import { FindingsScreen } from "./findings.tsx";
+import { OutputScreen } from "./output.tsx";
+import { Steps, useStepCursor } from "./steps.tsx";
+import { useRun } from "./use-run.ts";
+
+export function RunScreen({ id }: { id: string }) {
+  const monitor = useMonitor();
+  const footer = useFooter();
+  const { data: run, error } = useRun(id);
+  const cursor = useStepCursor(
+    run?.steps.filter(({ path, title, status }) => hasWords(footer.filter, [path, title, status])) ?? [],
+  );
+  const now = useNow(run?.status === "running" ? 1000 : undefined);
+  const height = useBodyHeight();
+  const step = cursor.current;
+  const question = run?.waiting.find(({ path }) => path === step?.path) ?? run?.waiting[0];
+
+  const news = question ? `${question.path} asks: ${question.message}` : (error ?? run?.error?.message);
+  const paragraphs: Span[] = news ? [{ text: news, tone: question ? "warn" : "bad" }] : [];
+  const notice = wrap(paragraphs, monitor.width).slice(0, Math.floor(height / 2));
+
+  const reply = (approved: boolean, verb: string) => () =>
+    footer.ask(`${verb} ${question?.path}? Enter sends, with this comment:`, async (comment) =>
+      answer(monitor.watcher.runs.run(id), question?.path ?? "", { approved, comment }),
+    );
+  const open = () => step && monitor.open(<OutputScreen key="output" id={id} path={step.path} />);
+  const bindings = [
+    ...cursor.bindings,
+    ...footer.filterBindings,
+    step && { keys: ["return", "rightArrow", "l"], hint: "enter output", act: open },
+    question && { keys: ["a"], hint: "a approve", act: reply(true, "Approve") },
+    question && { keys: ["x"], hint: "x reject", act: reply(false, "Reject") },
+    ...(run ? runBindings(run, monitor, footer) : []),
+  ];
+  return (
+    <Frame title={run ? titleOf(run, now) : [dim(id)]} footer={footer} bindings={bindings}>
+      <Lines lines={notice} />
+      <Steps cursor={cursor} height={height - notice.length} now={now} />
+    </Frame>
+  );
+}
+
+export function runBindings(detail: RunDetail, { watcher, open }: Monitor, footer: Footer): (Binding | false)[] {
+  const { run: id, workflow, status, reviews } = detail;
+  const confirm = (verb: string, action: typeof cancel) => () =>
+    footer.confirm(`${verb} ${workflow} ${id}?`, async () => action(watcher.runs.run(id)));
+  return [
+    reviews.length > 0 && {
+      keys: ["f"],
+      hint: "f findings",
+      act: () => open(<FindingsScreen key="findings" id={id} />),
+    },
+    canResume(status) && { keys: ["r"], hint: "r resume", act: confirm("Resume", resume) },
+    isOpen(status) && { keys: ["c"], hint: "c cancel", act: confirm("Cancel", cancel) },
+  ];
+}
+
+function titleOf(run: RunDetail, now: number): Span[] {
+  const status = shownStatus(run);
+  return [
+    markOf(status),
+    { text: `${run.workflow} `, bold: true },
+    toned(status),
+    dim(`  ${dotted(runTime(run, now), describeUsage(run.usage), run.run, run.title)}`),
+  ];
+}
