@@ -48,7 +48,7 @@ function useLive(watcher: Watcher): Snapshot | undefined {
   return live;
 }
 
-/** One row is left over. With none, Ink would clear the terminal for each frame. */
+/** One row is left over, since Ink ends each frame with a newline. */
 function useSize(): { width: number; height: number } {
   const [, setResizes] = useState(0);
   useEffect(() => {

@@ -7,6 +7,7 @@ export const SHORTCUTS = [
   ["/", "Search"],
   ["s f o", "A run's steps, findings and result"],
   ["n", "New run"],
+  ["Ctrl+Enter", "Start it, from any field"],
   ["1 2 3", "Runs, agents, workers"],
   ["t", "Light or dark"],
   ["Esc", "Leave a field, or close"],
@@ -27,6 +28,7 @@ export function useShortcuts(): void {
 function onKeyDown(event: KeyboardEvent): void {
   const { key, ctrlKey, metaKey, altKey } = event;
   const target = event.target as HTMLElement;
+  if (key === "Enter" && (ctrlKey || metaKey)) target.closest("form")?.requestSubmit();
   if (ctrlKey || metaKey || altKey || document.querySelector("dialog[open]")) return;
   if (target.matches("input, textarea, select")) {
     if (key === "Escape") target.blur();

@@ -130,7 +130,10 @@ test("usage is summed with unknown costs kept unknown, long output is cut openly
     ".flow/steps/test.spend.mjs": `export default {name: "test.spend", description: "", input: {type: "object"}, output: {type: "object"},
       run(input, context) { context.spend({input_tokens: 10, output_tokens: 1, ...input}); return {}; }};`,
   });
-  const [hub, ...ended] = await Promise.all([serve(box), ...["paid", "unpriced", "loud"].map((name) => box.flow(["run", name]))]);
+  const [hub, ...ended] = await Promise.all([
+    serve(box),
+    ...["paid", "unpriced", "loud"].map((name) => box.flow(["run", name])),
+  ]);
   const { run, dir } = ended[2].json;
 
   const usage = await hub.get("/usage");
@@ -144,7 +147,10 @@ test("usage is summed with unknown costs kept unknown, long output is cut openly
 
   appendFileSync(join(dir, "journal.jsonl"), "torn\n{}\n");
   expect((await hub.get("/runs")).map(({ workflow }) => workflow).sort()).toEqual(["paid", "unpriced"]);
-  expect(await hub.call("GET", `/api/runs/${run}`)).toMatchObject({ status: 422, body: { error: { code: "unreadable_run" } } });
+  expect(await hub.call("GET", `/api/runs/${run}`)).toMatchObject({
+    status: 422,
+    body: { error: { code: "unreadable_run" } },
+  });
 });
 
 test("FLOW_TOKEN fixes the token and reaches no child, and the kept token is the user's alone", async () => {
@@ -160,8 +166,15 @@ test("FLOW_TOKEN fixes the token and reaches no child, and the kept token is the
   expect(kept.token).toMatch(/^[\w-]{32}$/);
   expect(statSync(join(box.home, ".local/state/flow/hub-token")).mode & 0o777).toBe(0o600);
 
-  const [taken, wrong] = await Promise.all([box.flow(["serve", "--port", kept.port]), box.flow(["serve", "--port", "http"])]);
-  expect(taken).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining(`Port ${kept.port} is in use`) });
+  const [taken, wrong] = await Promise.all([
+    box.flow(["serve", "--port", kept.port]),
+    box.flow(["serve", "--port", "http"]),
+  ]);
+  expect(taken).toMatchObject({
+    exitCode: 2,
+    stdout: "",
+    stderr: expect.stringContaining(`Port ${kept.port} is in use`),
+  });
   expect(wrong).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("from 0 to 65535") });
   kept.kill("SIGINT");
   expect((await kept.done).exitCode).toBe(0);

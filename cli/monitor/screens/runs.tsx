@@ -42,7 +42,7 @@ export function RunsTab({ title, tabs }: TabProps) {
     <Frame title={title} footer={footer} bindings={bindings}>
       {current ? (
         <>
-          <Table columns={columns(now)} cursor={cursor} height={listHeight} />
+          <Table columns={columns(now, monitor.width)} cursor={cursor} height={listHeight} />
           <Rule label={run?.run} />
           {run && <Steps cursor={steps} height={height - listHeight - 1} now={now} isFocused={false} />}
         </>
@@ -53,12 +53,16 @@ export function RunsTab({ title, tabs }: TabProps) {
   );
 }
 
-function columns(now: number): Column<RunRow>[] {
+function columns(now: number, width: number): Column<RunRow>[] {
   return [
     { title: "STATUS", cell: (row) => [markOf(shownStatus(row)), toned(shownStatus(row))] },
-    { title: "RUN", width: 36, cell: ({ workflow, title }) => [{ text: workflow }, dim(` ${title}`)] },
+    {
+      title: "RUN",
+      width: Math.floor(width / 3),
+      cell: ({ workflow, title }) => [{ text: workflow }, dim(` ${title}`)],
+    },
     { title: "STARTED", needs: 100, cell: ({ started }) => ago(started, now) },
-    { title: "TIME", needs: 60, cell: (row) => runTime(row, now) },
+    { title: "TIME", needs: 70, cell: (row) => runTime(row, now) },
     { title: "SPENT", needs: 120, cell: ({ usage }) => describeUsage(usage) },
     { title: "", cell: (row) => dim(runNote(row)) },
   ];

@@ -12,7 +12,11 @@ export function Tab({ href, label, shortcut, isCurrent, count, urgent }: TabProp
   return (
     <a href={href} data-key={shortcut} aria-current={isCurrent ? "page" : undefined}>
       {label}
-      {count ? <span class={urgent ? "count urgent" : "count"}>{count}</span> : null}
+      {count ? (
+        <span class="count" data-tone={urgent ? "warn" : "dim"}>
+          {count}
+        </span>
+      ) : null}
     </a>
   );
 }

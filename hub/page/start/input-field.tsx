@@ -25,7 +25,7 @@ export function InputField({ name, schema, isRequired, preset }: FieldProps) {
       </label>
       {kind === "choice" ? (
         <select {...common}>
-          <option value="">{"default" in schema ? `${toText(schema.default, "text")} (default)` : ""}</option>
+          <option value="">{"default" in schema ? `${toText(schema.default, "text")} (default)` : "Not set"}</option>
           {choicesOf(schema).map((choice) => (
             <option key={choice} value={JSON.stringify(choice)} selected={choice === preset || undefined}>
               {toText(choice, "text")}
