@@ -1,0 +1,76 @@
+import { resolve } from "node:path";
+import { mapValues } from "../../engine/json.ts";
+import { defineStep } from "../../engine/step-type.ts";
+import { oneLine } from "../../engine/text.ts";
+import { choice, closed, listOf, text, texts, whole } from "../../tools/schema.ts";
+import { MAIN_PANE, type Place } from "../../tools/terminals/backend.ts";
+import { Job } from "../../tools/terminals/jobs/job.ts";
+import { atSession } from "../../tools/terminals/site.ts";
+import { checkSession, paneName, sessionFields, target } from "./schema.ts";
+
+const pane = closed(
+  {
+    name: { ...paneName, description: "By which other steps find it." },
+    command: text("A script for bash. Afterwards the pane is a shell. Default: it is one at once."),
+    url: { ...text("Makes it a browser panel, which only cmux has."), pattern: "^https?://" },
+    of: text("The pane to split. Default: the one listed before it, else `main`."),
+    split: choice("Where it goes. Default: right.", ["right", "down"]),
+    size: { ...whole("Percent of the pane that is split, on tmux."), minimum: 1, maximum: 99 },
+    cwd: text("Its working directory, relative to the step's."),
+    env: {
+      type: "object",
+      additionalProperties: { type: ["string", "number", "boolean"] },
+      description: "Added to the step's environment.",
+    },
+  },
+  ["command", "url", "of", "split", "size", "cwd", "env"],
+);
+
+export default defineStep({
+  name: "terminal.layout",
+  description: "Opens those of these panes that a session lacks, and creates the session if need be.",
+  input: closed({ ...target, panes: listOf("The panes besides `main`, in order.", pane) }, ["backend"]),
+  output: closed({ panes: texts("The names of `main` and of those asked for that it now has."), ...sessionFields }),
+
+  check({ session, panes }) {
+    const names = [MAIN_PANE];
+    const faults = checkSession({ session });
+    for (const { name, of, url, command } of Array.isArray(panes) ? panes.filter(Boolean) : []) {
+      const fault = (message: string): number => faults.push({ key: "panes", message });
+      if (name && names.includes(name)) fault(`There is already a pane called "${name}".`);
+      if (of && !names.includes(of) && names.every(Boolean))
+        fault(`"${of}" must be listed before the pane that splits it.`);
+      if (url && command) fault(`The pane "${name}" has both a url and a command. Give it one.`);
+      names.push(name);
+    }
+    return faults;
+  },
+
+  run: (input, context) =>
+    atSession(context, input, async (site) => {
+      if (!site.session) await site.openShell(context);
+      const present = [MAIN_PANE];
+      /** Where each browser panel would be, on a backend that has none. The first pane that splits it goes there. */
+      const vacancies = new Map<string, Place>();
+      for (const [index, { name, command, url, cwd = ".", env = {}, ...wish }] of input.panes.entries()) {
+        const of = wish.of ?? input.panes[index - 1]?.name ?? MAIN_PANE;
+        const place = vacancies.get(of) ?? { of, split: wish.split ?? "right", size: wish.size };
+        const surroundings = { cwd: resolve(context.cwd, cwd), env: { ...context.env, ...mapValues(env, String) } };
+        const { browsers, panes } = site.session ?? {};
+        if (url && !browsers) {
+          vacancies.set(name, place);
+          continue;
+        }
+        if (vacancies.has(of)) vacancies.set(of, { of: name, split: wish.split ?? "right", size: wish.size });
+
+        if (url) await browsers?.open(name, url);
+        else if (!command) await site.openShell(surroundings, name, place);
+        else if (!panes?.has(name)) {
+          const job = Job.create({ session: site.name, title: `"${oneLine(command, 60)}"` });
+          await site.start(job, { command, isCaptured: false }, surroundings, name, place);
+        }
+        present.push(name);
+      }
+      return { panes: present };
+    }),
+});

@@ -1,0 +1,103 @@
+import { readdirSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { option } from "../../agents/backend.ts";
+import { parseLine } from "../../agents/json-lines.ts";
+import type { Job } from "../jobs/job.ts";
+import { quote } from "../quote.ts";
+import { ifThere, readIfThere } from "../store.ts";
+import { INTERRUPTED, type Progress, type Runner, type Turn } from "./runner.ts";
+
+const HOOKS = ["UserPromptSubmit", "Stop", "StopFailure"] as const;
+/** For a hook to arrive after claude has gone idle. */
+const HOOK_MS = 3000;
+
+interface HookEvent {
+  hook_event_name: (typeof HOOKS)[number];
+  session_id: string;
+  transcript_path: string;
+  /** Set for a subagent or a teammate. */
+  agent_id?: string;
+  last_assistant_message?: string;
+  error?: string;
+  background_tasks?: unknown[];
+  /** A hook of the user's refused the last stop, and the turn went on. */
+  stop_hook_active?: boolean;
+}
+
+/** What claude keeps about each of its running processes. */
+interface Presence {
+  sessionId?: string;
+  status?: "idle" | "shell" | "busy" | "waiting";
+  statusUpdatedAt?: number;
+}
+
+export const claude: Runner = {
+  flags(job, { name, effort }) {
+    // A teammate in a pane of its own is given these settings too, but not FLOW_JOB.
+    const command = `[ "$FLOW_JOB" != ${quote(job.id)} ] || { cat; echo; } >>${quote(job.path("events"))}`;
+    const hooks = Object.fromEntries(HOOKS.map((hook) => [hook, [{ hooks: [{ type: "command", command }] }]]));
+    // A suggested prompt looks just like one that the user has half typed.
+    writeFileSync(job.path("settings.json"), JSON.stringify({ hooks, promptSuggestionEnabled: false }));
+    return [
+      ...["--settings", job.path("settings.json")],
+      ...option("--model", name),
+      ...option("--effort", effort === "minimal" ? "low" : effort),
+    ];
+  },
+
+  follow(job) {
+    let read = { size: 0, time: 0, events: [] as HookEvent[] };
+    return () => {
+      const { size = 0, mtimeMs = 0 } = statSync(job.path("events"), { throwIfNoEntry: false }) ?? {};
+      if (size !== read.size) read = { size, time: mtimeMs, events: readEvents(job) };
+      return toProgress(read.events, read.time);
+    };
+  },
+};
+
+function readEvents(job: Job): HookEvent[] {
+  const lines = (readIfThere(job.path("events")) ?? "").split("\n");
+  return lines.flatMap((line) => (parseLine(line) as HookEvent | undefined) ?? []).filter((event) => !event.agent_id);
+}
+
+function toProgress(events: HookEvent[], lastEventTime: number): Progress {
+  const last = events.at(-1);
+  if (!last) return { turns: [] };
+  const turns: Turn[] = [];
+  /** Those that the next stop is about. There are several when a prompt arrives while claude works on another. */
+  let current: Turn[] = [];
+  for (const event of events) {
+    if (event.hook_event_name === "UserPromptSubmit") {
+      turns.push({ key: turns.length + 1 });
+      current = turns.filter(({ ending }) => !ending);
+    } else {
+      for (const turn of current) if (!turn.ending || event.stop_hook_active) Object.assign(turn, atStop(event));
+    }
+  }
+
+  // The hooks do not tell everything: Escape fires none, and a stop is only final once the user's hooks allow it.
+  const { status, statusUpdatedAt = 0 } = presenceOf(last) ?? {};
+  const isWorking = status === "busy" || status === "waiting";
+  const isQuiet = status && !isWorking && Date.now() - Math.max(statusUpdatedAt, lastEventTime) > HOOK_MS;
+  for (const turn of current) {
+    if (isWorking) turn.ending = undefined;
+    else if (isQuiet && last.hook_event_name === "UserPromptSubmit") turn.ending = { error: INTERRUPTED };
+  }
+  return { turns, isAsking: status === "waiting" };
+}
+
+function atStop({ hook_event_name, last_assistant_message, error, background_tasks }: HookEvent): Partial<Turn> {
+  if (hook_event_name === "StopFailure")
+    return { ending: { error: last_assistant_message || error || "no cause given" } };
+  // claude takes the turn up again when its background work ends.
+  return { answer: last_assistant_message ?? "", ending: background_tasks?.length ? undefined : {} };
+}
+
+function presenceOf({ session_id, transcript_path }: HookEvent): Presence | undefined {
+  const folder = join(transcript_path, "../../../sessions");
+  return (ifThere(() => readdirSync(folder)) ?? [])
+    .filter((name) => name.endsWith(".json"))
+    .map((name) => (parseLine(readIfThere(join(folder, name)) ?? "") ?? {}) as Presence)
+    .filter(({ sessionId }) => sessionId === session_id)
+    .sort((a, b) => (b.statusUpdatedAt ?? 0) - (a.statusUpdatedAt ?? 0))[0];
+}

@@ -1,0 +1,101 @@
+import { appendFileSync, readdirSync, readlinkSync } from "node:fs";
+import { readFrom } from "../../../engine/files.ts";
+import { option } from "../../agents/backend.ts";
+import { parseLine } from "../../agents/json-lines.ts";
+import type { Host } from "../backend.ts";
+import type { Job } from "../jobs/job.ts";
+import { processesOf } from "../jobs/processes.ts";
+import { readIfThere } from "../store.ts";
+import { INTERRUPTED, type Runner, type Turn } from "./runner.ts";
+
+// codex's `notify` and hooks are silent on errors, and its hooks need a review. Only its own record of a thread has
+// every ending. That record is found among its open files, since two agents may well get one prompt in one folder.
+
+const THREAD_FILE = /\/rollout-[^/]*\.jsonl$/;
+
+interface Entry {
+  timestamp: string;
+  type: string;
+  payload?: { type?: string; source?: unknown; last_agent_message?: string | null; error?: { message?: string } };
+}
+
+export const codex: Runner = {
+  flags: (_job, { name, effort }) => [
+    // Otherwise it leaves a server running after the pane has closed.
+    "--no-daemon",
+    ...option("--model", name),
+    ...option("-c", effort && `model_reasoning_effort="${effort}"`),
+  ],
+
+  follow(job, host) {
+    const known = (readIfThere(job.path("threads")) ?? "").split("\n").filter(Boolean);
+    const threads = new Map(known.map((file) => [file, new Thread(file)]));
+    const turns = (): Turn[] => [...threads.values()].flatMap((thread) => thread.turns()).sort((a, b) => a.key - b.key);
+    return async () => {
+      // A new thread can begin only between turns.
+      if (job.isRunning && turns().every(({ ending }) => ending)) {
+        for (const file of await openFiles(host, job)) {
+          if (!THREAD_FILE.test(file) || threads.has(file)) continue;
+          threads.set(file, new Thread(file));
+          appendFileSync(job.path("threads"), `${file}\n`);
+        }
+      }
+      return { turns: turns() };
+    };
+  },
+};
+
+/** Reads a thread's file as it grows. */
+class Thread {
+  readonly #file: string;
+  readonly #turns: Turn[] = [];
+  #offset = 0;
+  #isSubagents = false;
+
+  constructor(file: string) {
+    this.#file = file;
+  }
+
+  turns(): Turn[] {
+    const added = readFrom(this.#file, this.#offset);
+    const whole = added.subarray(0, added.lastIndexOf("\n") + 1);
+    this.#offset += whole.length;
+    for (const line of whole.toString().split("\n")) {
+      const entry = parseLine(line) as Entry | undefined;
+      if (entry) this.#take(entry);
+    }
+    return this.#isSubagents ? [] : this.#turns;
+  }
+
+  #take({ timestamp, type, payload = {} }: Entry): void {
+    if (type === "session_meta" && payload.source !== "cli") this.#isSubagents = true;
+    if (payload.type === "task_started") this.#turns.push({ key: Date.parse(timestamp) });
+    if (payload.type !== "task_complete" && payload.type !== "turn_aborted") return;
+    const error =
+      payload.type === "turn_aborted" ? INTERRUPTED : payload.error && (payload.error.message ?? "an error");
+    for (const turn of this.#turns.filter(({ ending }) => !ending)) {
+      Object.assign(turn, { answer: payload.last_agent_message ?? undefined, ending: { error } });
+    }
+  }
+}
+
+async function openFiles(host: Host, job: Job): Promise<string[]> {
+  const pids = await processesOf(host, job);
+  if (pids.length === 0) return [];
+  if (process.platform === "linux") return pids.flatMap(openFilesInProc);
+  const { stdout } = await host.exec("/usr/sbin/lsof", ["-n", "-P", "-Fn", "-p", pids.join(",")]);
+  return stdout.match(/(?<=^n).*/gm) ?? [];
+}
+
+function openFilesInProc(pid: number): string[] {
+  // A process can end, or close a file, at any moment.
+  const attempt = <Value>(read: () => Value[]): Value[] => {
+    try {
+      return read();
+    } catch {
+      return [];
+    }
+  };
+  const folder = `/proc/${pid}/fd`;
+  return attempt(() => readdirSync(folder)).flatMap((fd) => attempt(() => [readlinkSync(`${folder}/${fd}`)]));
+}

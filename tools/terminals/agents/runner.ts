@@ -1,0 +1,31 @@
+import type { Model } from "../../agents/model.ts";
+import type { Host } from "../backend.ts";
+import type { Job } from "../jobs/job.ts";
+
+export const RUNNERS = ["claude", "codex"] as const;
+export type RunnerName = (typeof RUNNERS)[number];
+
+/** An interactive agent program: how to start it, and how to know what it is doing without reading its screen. */
+export interface Runner {
+  /** Its flags. It may keep files in the job's folder. */
+  flags(job: Job, model: Model): string[];
+  /** Returns a function that tells how far the agent is. It is called often, so it must be cheap. */
+  follow(job: Job, host: Host): () => Progress | Promise<Progress>;
+}
+
+export interface Progress {
+  /** The prompts that it has accepted, oldest first. */
+  turns: Turn[];
+  /** Whether it says itself that it waits for a person. */
+  isAsking?: boolean;
+}
+
+export interface Turn {
+  /** Positive, and greater for a later turn. */
+  key: number;
+  /** Its last words so far. */
+  answer?: string;
+  ending?: { error?: string };
+}
+
+export const INTERRUPTED = "it was interrupted";

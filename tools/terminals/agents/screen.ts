@@ -1,0 +1,39 @@
+import type { Screen } from "../backend.ts";
+
+// The screen only ever stops flow from typing, or ends a wait with `dialog`. It never says that a turn is done.
+
+const RULE = /^─{3}|─{3}$/;
+const CHOICE = /^\s*[❯›>] \d+\. /;
+const KEY_HINT = /\b(esc|enter) (to )?(cancel|confirm|continue|select|back|exit)\b|press enter/i;
+const PLACEHOLDER = /^(Try ".*|Ask Codex to do anything)$/;
+const TRUST_QUESTION = /Trust this folder\?|Do you trust the (files in this folder|contents of this directory)\?/;
+/** Under the input box: its footer and a status line. */
+const FOOTER_ROWS = 12;
+
+/** What stands in the agent's input box: "" if nothing, and null if the screen shows no such box. */
+export function draftOn({ rows }: Screen): string | null {
+  const top = rows.findLastIndex((row) => /^[❯›]/.test(row));
+  const bottom = rows.findIndex((row, index) => index > top && RULE.test(row));
+  if (!RULE.test(rows[top - 1] ?? "") || bottom < 0) return null;
+  if (rows.slice(bottom + 1).filter(Boolean).length > FOOTER_ROWS || asksBelow(rows.slice(bottom + 1))) return null;
+  const text = rows.slice(top, bottom).join("\n").slice(1).trim();
+  return PLACEHOLDER.test(text) ? "" : text;
+}
+
+/** Whether a question has taken the place of the input box. */
+export function isDialog(screen: Screen): boolean {
+  const rows = screen.rows.filter(Boolean);
+  return draftOn(screen) === null && (asksBelow(rows.slice(-8)) || rows.slice(-2).some((row) => KEY_HINT.test(row)));
+}
+
+/** If this is the question whether to trust the folder: the next key on the way to yes. */
+export function keyToTrust(screen: Screen): "enter" | "down" | undefined {
+  if (!isDialog(screen) || !TRUST_QUESTION.test(screen.rows.slice(-40).join(" "))) return undefined;
+  const selected = screen.rows.findLast((row) => /^\s*[❯›] /.test(row)) ?? "";
+  if (/Yes, (I trust|proceed|continue)|Trust and continue/.test(selected)) return "enter";
+  return /No, exit/.test(selected) ? "down" : undefined;
+}
+
+function asksBelow(rows: string[]): boolean {
+  return rows.some((row) => CHOICE.test(row));
+}

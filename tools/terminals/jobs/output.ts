@@ -1,0 +1,53 @@
+import { createReadStream, createWriteStream, existsSync } from "node:fs";
+import { pipeline } from "node:stream/promises";
+import { printable } from "../../../engine/text.ts";
+import type { Job } from "./job.ts";
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the bytes that open and close a title or a link
+const SYSTEM_COMMAND = /\x1b\][^\x07\x1b]*(\x07|\x1b\\)/g;
+
+/** In a folder of its own, so that writing to it does not wake those who watch the job's folder. */
+export function capturedFile(job: Job): string {
+  return job.path("captured/output");
+}
+
+/** Printed around a command's output. They are escape sequences that no terminal knows, so they never show. */
+export function markersOf({ id }: Job): { begin: string; end: string } {
+  return { begin: `\x1b]7770;begin.${id}\x07`, end: `\x1b]7770;end.${id}\x07` };
+}
+
+/** Writes what the command has printed, as plain text. */
+export async function saveOutput(job: Job, file: string): Promise<void> {
+  const { begin, end } = markersOf(job);
+  const captured = capturedFile(job);
+  async function* plainText(): AsyncGenerator<string> {
+    let hasBegun = false;
+    for await (let text of wholeLines(existsSync(captured) ? createReadStream(captured, "utf8") : [])) {
+      if (!hasBegun) {
+        hasBegun = text.includes(begin);
+        text = text.split(begin)[1] ?? "";
+      }
+      const [before = "", after] = text.split(end);
+      yield before.split("\n").map(asShown).join("\n");
+      if (after !== undefined) return;
+    }
+  }
+  await pipeline(plainText, createWriteStream(file));
+}
+
+/** The same text, in pieces that split no line. */
+async function* wholeLines(chunks: AsyncIterable<string> | string[]): AsyncGenerator<string> {
+  let partial = "";
+  for await (const chunk of chunks) {
+    const cut = chunk.lastIndexOf("\n") + 1;
+    if (cut > 0) yield partial + chunk.slice(0, cut);
+    partial = cut > 0 ? chunk.slice(cut) : partial + chunk;
+  }
+  yield partial;
+}
+
+/** Without colours, and of a line that was redrawn, such as a progress bar, only its last state. */
+function asShown(line: string): string {
+  const states = line.replace(SYSTEM_COMMAND, "").split("\r");
+  return printable(states.findLast(Boolean) ?? "");
+}

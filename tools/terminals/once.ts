@@ -1,0 +1,39 @@
+import { digest } from "../../engine/hash.ts";
+import type { StepContext } from "../../engine/step-type.ts";
+import { Note } from "../note.ts";
+import type { Target } from "./backend.ts";
+import { findTicket, formatTicket, isCollected, type Ticket } from "./jobs/ticket.ts";
+import { atSession, type SessionFields, type Site } from "./site.ts";
+
+type Sent = SessionFields & { outcome: "sent"; job: string };
+
+export interface Sending {
+  site: Site;
+  /** What an earlier attempt of the step was sending when it stopped. The job, at least, has started. */
+  earlier: Ticket | null;
+  /** To be called before the keystroke that starts the work. */
+  announce(ticket: Ticket): void;
+}
+
+/** Sends work to a session. Until its result has been reported, running the step again does not send it again. */
+export async function sendOnce(
+  context: StepContext,
+  input: Target,
+  send: (sending: Sending) => Promise<Ticket>,
+): Promise<Sent> {
+  const note = new Note<{ request: string; job: string; sent?: Sent }>(context);
+  const request = digest(input, context.cwd);
+  const noted = note.read();
+  const ticket = noted && findTicket(noted.job);
+  // What the earlier attempt failed to start must not start beside what this one does.
+  const hasStarted = ticket && !ticket.job.revoke();
+  const earlier = hasStarted && noted.request === request && !isCollected(ticket) ? ticket : null;
+  if (earlier && noted?.sent) return noted.sent;
+
+  const announce = (ticket: Ticket): void => note.write({ request, job: formatTicket(ticket) });
+  const sent = await atSession(context, input, async (site) => {
+    return { outcome: "sent", job: formatTicket(await send({ site, earlier, announce })) } as const;
+  });
+  note.write({ request, job: sent.job, sent });
+  return sent;
+}

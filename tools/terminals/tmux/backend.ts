@@ -1,0 +1,54 @@
+import type { Backend, Host, NewPane, Session } from "../backend.ts";
+import { problem } from "../ending.ts";
+import { type Listed, listPanes } from "./listing.ts";
+import { openPane } from "./open-pane.ts";
+import { TmuxSession } from "./session.ts";
+import { Tmux } from "./tmux.ts";
+
+/** Until someone attaches. The default, 80 by 24, is too small to split. */
+const DETACHED_SIZE = ["-x", "160", "-y", "48"];
+/** The smallest pane whose halves are still of use. */
+const SPLITTABLE = { width: 120, height: 36 };
+
+/** The server that the environment names, or why there is none. */
+export async function connectTmux(host: Host): Promise<Backend | string> {
+  const { stdout, stderr, exit_code } = await new Tmux(host).attempt([["display-message", "-p", "#{socket_path}"]]);
+  if (exit_code === 0) return new TmuxBackend(new Tmux(host, stdout));
+  if (/usage: tmux/.test(stderr)) return "tmux is too old. flow needs 3.2 or newer.";
+  return `tmux does not answer (${stderr}). Start a server with "tmux new-session -d".`;
+}
+
+class TmuxBackend implements Backend {
+  readonly name = "tmux";
+  readonly startsScripts = true;
+  readonly #tmux: Tmux;
+
+  constructor(tmux: Tmux) {
+    this.#tmux = tmux;
+  }
+
+  async find(name: string): Promise<Session | null> {
+    const all = await listPanes(this.#tmux);
+    // Names are compared here, since tmux takes a target for a prefix, a pattern, or the name of a window.
+    const marked = all.filter((pane) => pane.session === name);
+    const home = marked[0]?.isOwned && marked[0].tmuxSession === name ? marked[0] : undefined;
+    const namesakes = marked.length > 0 && !home ? [] : all.filter((pane) => pane.tmuxSession === name);
+    const [first, ...others] = new Set([...marked, ...namesakes]);
+    return first ? new TmuxSession(this.#tmux, name, [first, ...others]) : null;
+  }
+
+  async create(name: string, first: NewPane, beside: boolean): Promise<Session> {
+    const caller = beside && (await listPanes(this.#tmux)).find(({ id }) => id === this.#tmux.host.env.TMUX_PANE);
+    const how = caller ? nextTo(caller, name) : ["new-session", "-s", name, "-n", first.name, ...DETACHED_SIZE];
+    await openPane(this.#tmux, how, name, first);
+    const session = await this.find(name);
+    if (!session) throw problem("closed", `The session "${name}" closed as soon as it was opened.`);
+    return session;
+  }
+}
+
+function nextTo({ id, width, height, tmuxSessionId }: Listed, name: string): string[] {
+  if (Number(width) >= SPLITTABLE.width) return ["split-window", "-h", "-t", id];
+  if (Number(height) >= SPLITTABLE.height) return ["split-window", "-v", "-t", id];
+  return ["new-window", "-t", `${tmuxSessionId}:`, "-n", name];
+}

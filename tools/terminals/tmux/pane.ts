@@ -1,0 +1,61 @@
+import { randomUUID } from "node:crypto";
+import { lastLines } from "../../../engine/text.ts";
+import type { Address, Pane, Screen } from "../backend.ts";
+import { toRows } from "../ending.ts";
+import type { Tmux } from "./tmux.ts";
+
+const STATE = "#{cursor_x} #{cursor_y} #{pane_width} #{pane_dead} #{pane_in_mode} #{pane_input_off}";
+
+export class TmuxPane implements Pane {
+  readonly address: Address;
+  readonly tty: string | null;
+  readonly #tmux: Tmux;
+  readonly #target: string[];
+
+  constructor(tmux: Tmux, id: string, tty: string | null) {
+    this.address = { backend: "tmux", server: tmux.socket, pane: id };
+    this.tty = tty;
+    this.#tmux = tmux;
+    this.#target = ["-t", id];
+  }
+
+  async screen(): Promise<Screen | null> {
+    const printed = await this.#tmux.ask([
+      ["capture-pane", "-p", ...this.#target],
+      ["display-message", "-p", ...this.#target, STATE],
+    ]);
+    if (printed === null) return null;
+    const rows = toRows(printed);
+    const [x = 0, y = 0, width = 0, isDead, isInMode, isInputOff] = (rows.pop() ?? "").split(" ").map(Number);
+    if (isDead) return null;
+    const blocked = isInMode ? "it is in copy mode" : isInputOff ? "its input is switched off" : undefined;
+    return { rows, cursor: { x, y, width }, blocked };
+  }
+
+  async tail(lines: number): Promise<string> {
+    const text = await this.#tmux.ask([["capture-pane", "-p", "-J", "-S", `-${lines}`, ...this.#target]]);
+    return lastLines(toRows(text ?? "").join("\n"), lines);
+  }
+
+  canPaste(): boolean {
+    return true;
+  }
+
+  paste(text: string): Promise<void> {
+    return this.#write(text, ["-p"]);
+  }
+
+  press(key: "enter" | "down"): Promise<void> {
+    return key === "enter" ? this.#write("\n", []) : this.#write("\x1b[B", []);
+  }
+
+  /** By a buffer: `send-keys` has a limit on size, and also types into the panes that are synchronized with this one. */
+  async #write(text: string, flags: string[]): Promise<void> {
+    const buffer = ["-b", `flow-${randomUUID()}`];
+    const commands = [
+      ["load-buffer", ...buffer, "-"],
+      ["paste-buffer", "-d", ...flags, ...buffer, ...this.#target],
+    ];
+    await this.#tmux.ask(commands, text);
+  }
+}
