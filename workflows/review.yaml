@@ -35,6 +35,7 @@ x-reviewer: &reviewer
     ACTIONS_ID_TOKEN_REQUEST_TOKEN: null
     GITLAB_TOKEN: null
     GL_TOKEN: null
+    GLAB_TOKEN: null
     CI_JOB_TOKEN: null
     CI_REGISTRY_PASSWORD: null
     CI_DEPENDENCY_PROXY_PASSWORD: null
@@ -206,7 +207,7 @@ outputs:
   posted: steps.post.url
 
 reports:
-  text: "{{steps.report.text}}"
-  markdown: "{{steps.report.markdown}}"
-  sarif: "{{steps.report.sarif}}"
-  github: "{{steps.report.github}}"
+  text: "{{steps.report.text}}\n"
+  markdown: "{{steps.report.markdown}}\n"
+  sarif: "{{steps.report.sarif}}\n"
+  github: "{{steps.report.github}}\n"

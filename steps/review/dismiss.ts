@@ -2,14 +2,19 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { isSeq, parseDocument } from "yaml";
-import { invalidInput } from "../../engine/errors.ts";
+import { isSeq } from "yaml";
+import { FlowError, invalidInput } from "../../engine/errors.ts";
 import { withLock } from "../../engine/lock.ts";
-import { defineStep } from "../../engine/step-type.ts";
+import { defineStep, type StepContext } from "../../engine/step-type.ts";
+import { editEntry } from "../../engine/yaml/edit.ts";
+import { GitHub } from "../../tools/github/gh.ts";
+import { readReviews } from "../../tools/github/reviews.ts";
+import { currentPullRequest } from "../../tools/github/threads.ts";
 import { closed, text } from "../../tools/schema.ts";
-import { groupBy } from "./lists.ts";
+import { distinct, groupBy } from "./lists.ts";
 import { DISMISSED_FILE, DISMISSED_VERSION, type Dismissal, readDismissals } from "./rounds/dismissals.ts";
 import type { Known } from "./rounds/known.ts";
+import { postedFindings } from "./rounds/markers.ts";
 import { lastFinished, roundFiles } from "./rounds/store.ts";
 
 const NEW_FILE = `# Findings that reviews leave out. Delete an entry to have it reported again.\nversion: ${DISMISSED_VERSION}\n`;
@@ -30,7 +35,7 @@ export default defineStep({
   async run(input, context) {
     const reason = input.reason.trim();
     if (!reason) throw invalidInput("Give a --reason: whoever reads the file later will want to know.");
-    const { id, title, file, line, anchor, kind } = await findKnown(input.finding.trim(), context.stateDir);
+    const { id, title, file, line, anchor, kind } = await findKnown(input.finding.trim(), context);
     const path = join(context.projectDir, ".flow", DISMISSED_FILE);
     const dismissal: Dismissal = { id, reason, title, file, line, anchor, ...(kind === "question" && { kind }) };
     await withLock(join(context.stateDir, "dismissed.lock"), context.signal, () => record(path, dismissal));
@@ -38,30 +43,45 @@ export default defineStep({
   },
 });
 
-async function findKnown(id: string, stateDir: string): Promise<Known> {
-  const matches = new Map<string, Known>();
-  for (const files of groupBy(await roundFiles(stateDir), dirname).values()) {
-    for (const known of (await lastFinished(files))?.finished?.known ?? []) {
-      if (id && known.id.startsWith(id)) matches.set(known.id, known);
-    }
-  }
-  const [match, ...others] = matches.values();
-  if (others.length > 0) throw invalidInput(`"${id}" starts more than one id: ${[...matches.keys()].join(", ")}.`);
-  if (match) return match;
+async function findKnown(id: string, context: StepContext): Promise<Known> {
+  const matching = (all: Known[]) => all.filter((known) => id && known.id.startsWith(id));
+  const recorded = matching(await recordedFindings(context.stateDir));
+  const matches = recorded.length > 0 ? recorded : matching(await findingsPostedByCi(context));
+  const ids = distinct(matches.map((known) => known.id));
+  if (ids.length > 1) throw invalidInput(`"${id}" starts more than one id: ${ids.join(", ")}.`);
+  if (matches[0]) return matches[0];
   throw invalidInput(
-    `No review of this project on this machine has a finding "${id}". Reports give each finding's id. ` +
-      `For one from elsewhere, such as CI, add its id and a reason under "dismissed" in .flow/${DISMISSED_FILE}.`,
+    `Found no finding "${id}" in this machine's reviews, or posted by CI on this branch's pull request. ` +
+      `For one from elsewhere, add its id and a reason under "dismissed" in .flow/${DISMISSED_FILE}.`,
   );
+}
+
+async function recordedFindings(stateDir: string): Promise<Known[]> {
+  const tasks = [...groupBy(await roundFiles(stateDir), dirname).values()];
+  return (await Promise.all(tasks.map(lastFinished))).flatMap((round) => round?.finished?.known ?? []);
+}
+
+async function findingsPostedByCi({ exec, env, log }: StepContext): Promise<Known[]> {
+  try {
+    const github = new GitHub(exec);
+    const reviews = await readReviews(github, await currentPullRequest(github, env));
+    return await postedFindings(reviews.flatMap(({ user, body }) => (user?.login.endsWith("[bot]") && body) || []));
+  } catch (error) {
+    if (!(error instanceof FlowError)) throw error;
+    log(error.message);
+    return [];
+  }
 }
 
 /** People edit this file, so their comments and order are kept. */
 async function record(path: string, dismissal: Dismissal): Promise<void> {
   const exists = existsSync(path);
   const at = (await readDismissals(exists ? path : null)).findIndex(({ id }) => id === dismissal.id);
-  const document = parseDocument(exists ? await readFile(path, "utf8") : NEW_FILE);
-  if (!isSeq(document.get("dismissed"))) document.set("dismissed", document.createNode([]));
-  if (at >= 0) document.setIn(["dismissed", at, "reason"], dismissal.reason);
-  else document.addIn(["dismissed"], document.createNode(dismissal));
+  const edited = editEntry(exists ? await readFile(path, "utf8") : NEW_FILE, ["dismissed"], (document) => {
+    if (!isSeq(document.get("dismissed"))) document.set("dismissed", document.createNode([]));
+    if (at >= 0) document.setIn(["dismissed", at, "reason"], dismissal.reason);
+    else document.addIn(["dismissed"], document.createNode(dismissal));
+  });
   await mkdir(dirname(path), { recursive: true });
-  await writeFileAtomic(path, document.toString());
+  await writeFileAtomic(path, edited);
 }

@@ -26,13 +26,17 @@ export async function postReview(github: GitHub, number: number, review: Review)
   return posted.html_url;
 }
 
-/** What the posting account has written on a pull request: its inline comments, then its reviews, oldest first. */
-export async function ownReviewTexts(github: GitHub, number: number, env: Record<string, string>): Promise<string[]> {
+/** A pull request's inline comments, then its reviews, oldest first. */
+export async function readReviews(github: GitHub, number: number): Promise<Comment[]> {
   const comments = await github.list<Comment>(`pulls/${number}/comments`);
-  const reviews = await github.list<Comment>(`pulls/${number}/reviews`);
-  if (reviews.length + comments.length === 0) return [];
-  const login = await ownLogin(github, env);
-  return [...comments, ...reviews].filter(({ user }) => user?.login === login).map(({ body }) => body ?? "");
+  return [...comments, ...(await github.list<Comment>(`pulls/${number}/reviews`))];
+}
+
+/** What the posting account has written among those. */
+export async function ownReviewTexts(github: GitHub, number: number, env: Record<string, string>): Promise<string[]> {
+  const all = await readReviews(github, number);
+  const login = all.length > 0 && (await ownLogin(github, env));
+  return all.filter(({ user }) => user?.login === login).map(({ body }) => body ?? "");
 }
 
 async function ownLogin(github: GitHub, env: Record<string, string>): Promise<string> {

@@ -19,15 +19,16 @@ export function standingMarker(task: string, standing: Standing): string {
   return marker(task, `standing ${standing}`);
 }
 
-/** Of any task. Here and below, `texts` must be the posting account's own: anyone can type a marker. */
+/** Of any task. Here and below, `texts` must be from an account that is trusted: anyone can type a marker. */
 export function postedIds(texts: string[]): Set<string> {
   return new Set(markersIn(texts, FINDING).map(([, , id = ""]) => id));
 }
 
-export async function postedFindings(texts: string[], task: string): Promise<Known[]> {
+/** Of one task, or of any. */
+export async function postedFindings(texts: string[], task?: string): Promise<Known[]> {
   const faultsOf = await compileSchema(knownSchema);
   const posted = markersIn(texts, FINDING)
-    .filter(([, hash]) => hash === fingerprint(task))
+    .filter(([, hash]) => task === undefined || hash === fingerprint(task))
     .flatMap(([, , , payload = ""]) => decode(payload))
     .filter((known) => faultsOf(known).length === 0);
   return [...new Map(posted.map((known) => [known.id, known])).values()];

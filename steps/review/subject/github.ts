@@ -33,6 +33,12 @@ export async function resolvePullRequest(
 
   const remote = await fetchCommits(git, pull);
   const head = pull.head.sha;
+  // A job's own checkout is often the merge commit, which differs by design.
+  if (given === null && !context.env.GITHUB_ACTIONS && (await commitOf(git, "HEAD")) !== head) {
+    context.warn(
+      `Pull request #${number} ends at ${head.slice(0, 7)}, which is not your HEAD. That is what is reviewed.`,
+    );
+  }
   const baseTip = request.base ? await requireCommit(git, request.base) : pull.base.sha;
   const base = await mergeBase(git, head, [baseTip], remote.name);
 

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT, sandbox } from "../../rig/sandbox.ts";
@@ -66,6 +66,19 @@ test("every shipped profile loads, and together they use every shipped lens", as
   const lenses = loaded.flatMap(({ finders }) => finders.flatMap((finder) => finder.lenses));
   expect([...new Set(lenses.map(({ name }) => name))].sort()).toEqual(namesIn("lenses"));
   expect(lenses.filter(({ text }) => /^---|description:/m.test(text))).toEqual([]);
+});
+
+test("the manual's own profile and lens load", async () => {
+  const page = readFileSync(join(ROOT, "docs/review-profiles.md"), "utf8");
+  const files = [...page.matchAll(/`(\.flow\/\S+)`:\n\n```\w+\n(.*?)```/gs)].map(([, path, text]) => [path, text]);
+
+  const [roster] = await rosters(["release"], ["claude", "codex"], Object.fromEntries(files));
+
+  expect(roster).toMatchObject({
+    finders: [{ lenses: [{ name: "bugs" }, { name: "payments" }] }, { model: ["codex:xhigh", "claude/opus"] }],
+    tools: [{ name: "ruff" }, { check: "secrets" }],
+    verifier: ["claude/sonnet:low"],
+  });
 });
 
 test("a faulty profile, or one that the installed agents cannot staff, says what to mend", async () => {

@@ -72,6 +72,10 @@ test("round 2 shows A fixed, B and C open and nothing new, and posts nothing twi
   }
   expect([github.reviews.length, github.comments.length]).toEqual([1, 123]);
 
+  const laptop = { env: { FLOW_STATE_DIR: box.path("../laptop") } };
+  const dismissed = await box.flow(["run", "dismiss", "--finding", b, "--reason", "As intended"], laptop);
+  expect(dismissed.json.outputs.title).toBe("B");
+
   // Another task on the same pull request is a review of its own.
   const other = await review(box, ["--subject", "7", "--post", "--profile", "static", "--task", "secrets"]);
   expect(other.exitCode).toBe(0);

@@ -35,7 +35,7 @@ test("a dismissed finding stays out of later rounds, also on a machine that has 
   const [id] = idsOf((await review(box, SOLO)).json.outputs.findings);
   const dismiss = (name) => box.flow(["run", "dismiss", "--finding", name, "--reason", "The gateway: it is safe"]);
 
-  expect((await dismiss("zzzz")).json.error.message).toContain('has a finding "zzzz"');
+  expect((await dismiss("zzzz")).json.error.message).toContain('no finding "zzzz"');
   box.write({ ".flow/dismissed.yaml": "# Ours.\ndismissed:\n" });
   expect((await dismiss(id.slice(0, 4))).json.outputs).toMatchObject({ id, title: "Paid twice" });
   expect(box.read(".flow/dismissed.yaml")).toContain("# Ours.");

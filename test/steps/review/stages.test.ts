@@ -115,6 +115,21 @@ test("three of four finders die and the fourth finds nothing: exit 2, with each 
   expect(JSON.parse(box.read("../sarif")).runs[0].invocations[0].executionSuccessful).toBe(false);
 });
 
+test("in an ejected review, a finder that hangs is stopped, retried once and counted as stalling", async () => {
+  const box = branch();
+  await withPanel(box, { find: () => new Promise(() => {}) });
+  await box.flow(["eject", "review"]);
+  const file = ".flow/workflows/review.yaml";
+  box.write({ [file]: box.read(file).replace("timeout: 20m", "timeout: 200ms").replace("delay: 2s", "delay: 0s") });
+
+  const { exitCode, json } = await review(box, SOLO);
+
+  expect(exitCode).toBe(2);
+  expect(json.error.message).toMatch(/No source reported.*solo: .*\(timeout\)/s);
+  const { agents } = (await box.flow(["stats", "--json"])).json;
+  expect(agents).toMatchObject([{ agent: "solo", degraded: 1, calls: 1, retries: 1, stalls: 2 }]);
+});
+
 /** 300 KB, with the defect in the last file. */
 function largeChange() {
   const filler = Array.from({ length: 30 }, (_, at) => [`src/part${at}.js`, numbered(200, {}, "x".repeat(45))]);
