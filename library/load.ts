@@ -13,17 +13,21 @@ export interface Loaded {
   workflow: Workflow;
 }
 
-/** `reference` is a path if that file exists, and otherwise a name. */
 export async function load(reference: string, project: Project): Promise<Loaded> {
   const setup = await loadSetup(project.layers);
-  const mayBePath = !project.isGuarded || /^\.?\//.test(reference);
-  const path = setup.sources.first([
-    ...(mayBePath ? [resolve(project.cwd, reference)] : []),
-    ...inLayers(reference, setup.sources),
-  ]);
+  const path = findWorkflow(reference, project, setup);
   if (path) return { project, setup, workflow: await loadWorkflow(path, setup) };
 
-  const advice = mayBePath ? "" : " With --config-from, a path must start with ./ or /.";
-  const message = unknownWorkflow(reference, setup.sources) + advice;
-  throw new FlowError("invalid_workflow", message);
+  const advice = mayBePath(reference, project) ? "" : " With --config-from, a path must start with ./ or /.";
+  throw new FlowError("invalid_workflow", unknownWorkflow(reference, setup.sources) + advice);
+}
+
+/** `reference` is a path if that file exists, and otherwise a name. */
+export function findWorkflow(reference: string, project: Project, { sources }: Setup): string | null {
+  const asPath = mayBePath(reference, project) ? [resolve(project.cwd, reference)] : [];
+  return sources.first([...asPath, ...inLayers(reference, sources)]);
+}
+
+function mayBePath(reference: string, { isGuarded }: Project): boolean {
+  return !isGuarded || /^\.?\//.test(reference);
 }

@@ -47,4 +47,13 @@ export function addAuthoringCommands(program: Command): void {
   declare(program, "doctor", "check the programs that flow drives", [jsonFlag()]).action(async (flags) =>
     (await import("./doctor.ts")).doctor(flags),
   );
+
+  declare(program, "completion", "print a script that completes commands, workflows and their inputs")
+    .addArgument(new Argument("<shell>").choices(["bash", "zsh", "fish"]))
+    .action(async (shell) => (await import("./completion.ts")).completion(shell));
+
+  // What those scripts call.
+  program
+    .command("__complete [words...]", { hidden: true })
+    .action(async (words) => (await import("./completion.ts")).complete(program, words));
 }

@@ -71,7 +71,9 @@ export class Supervisor {
       for (const signal of signals) signal.addEventListener("abort", onAbort);
       exitCode = await child.exitCode;
       await stopping?.done;
-      if (child.pid && (options.outlivesRun || !groupExists(child.pid))) this.#forget(child.pid);
+      // The watcher hears of an empty group with the next news, which spares it a wake-up for each step.
+      if (child.pid && (options.outlivesRun || !groupExists(child.pid))) this.#groups.delete(child.pid);
+      if (options.outlivesRun) this.#tellWatcher();
     } finally {
       for (const signal of signals) signal.removeEventListener("abort", onAbort);
       stdoutPipe.drain();
@@ -98,6 +100,7 @@ export class Supervisor {
     if (!this.#started) return;
     const { watcher, pipes, pruning } = this.#started;
     clearInterval(pruning);
+    this.#prune();
     await watcher.sweepAndEnd();
     pipes.close();
     this.#started = undefined;
@@ -106,17 +109,15 @@ export class Supervisor {
   #start(): { folder: string; pipes: Pipes } {
     if (this.#started) return this.#started;
     const folder = mkdtempSync(join(tmpdir(), "flow-"));
-    // The number of a group that has emptied can be given to a stranger, so it must not stay on the list.
-    const pruning = setInterval(() => {
-      for (const group of this.#groups.keys()) if (!groupExists(group)) this.#forget(group);
-    }, PRUNE_MS).unref();
+    const pruning = setInterval(() => this.#prune(), PRUNE_MS).unref();
     this.#started = { folder, watcher: new Watcher(folder), pipes: new Pipes(folder), pruning };
     this.#tellWatcher();
     return this.#started;
   }
 
-  #forget(group: number): void {
-    this.#groups.delete(group);
+  /** The number of a group that has emptied can be given to a stranger, so it must not stay on the list. */
+  #prune(): void {
+    for (const group of this.#groups.keys()) if (!groupExists(group)) this.#groups.delete(group);
     this.#tellWatcher();
   }
 

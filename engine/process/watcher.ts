@@ -7,6 +7,7 @@ import { SWEEP_AT_END, SWEEP_NOW } from "./sweep.ts";
 export class Watcher {
   readonly #shell: ChildProcess;
   readonly #ended: Promise<unknown>;
+  #told = "";
 
   constructor(scratchFolder: string) {
     this.#shell = startShell(SWEEP_AT_END, scratchFolder);
@@ -14,7 +15,9 @@ export class Watcher {
   }
 
   watch(marker: string, groups: Iterable<number>): void {
-    this.#shell.stdin?.write(targets(marker, groups));
+    const line = targets(marker, groups);
+    if (line !== this.#told) this.#shell.stdin?.write(line);
+    this.#told = line;
   }
 
   async sweepAndEnd(): Promise<void> {
