@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { execa, execaSync } from "execa";
+import { writeLicenses } from "./build/licenses.mjs";
 import { precompiledValidators } from "./build/validators.mjs";
 import { buildPage } from "./build-page.mjs";
 import { importSource } from "./import-source.mjs";
@@ -27,6 +28,7 @@ function buildModules() {
     entryPoints: { main: "cli/main.ts", index: "index.ts", detached: "library/detached.ts" },
     format: "esm",
     splitting: true,
+    metafile: true,
     define,
     // Bundled CommonJS still expects `require`.
     banner: {
@@ -72,4 +74,5 @@ function buildTypes() {
 }
 
 rmSync("dist", { recursive: true, force: true });
-await Promise.all([buildModules(), buildCommand(), buildPage(), buildTypes()]);
+const built = await Promise.all([buildModules(), buildPage(), buildCommand(), buildTypes()]);
+writeLicenses(built.flatMap((result) => Object.keys(result?.metafile?.inputs ?? {})));

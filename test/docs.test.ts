@@ -4,7 +4,10 @@ import { expect, test } from "vitest";
 import { ROOT, sandbox } from "./rig/sandbox.ts";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
-const PAGES = ["README.md", ...readdirSync(join(ROOT, "docs")).flatMap((file) => (file.endsWith(".md") ? `docs/${file}` : []))];
+const PAGES = [
+  "README.md",
+  ...readdirSync(join(ROOT, "docs")).flatMap((file) => (file.endsWith(".md") ? `docs/${file}` : [])),
+];
 
 /** Lines must appear in this order, and `…` stands for any text within one. */
 function toPattern(lines) {
@@ -13,27 +16,37 @@ function toPattern(lines) {
 }
 
 // The other pages' examples need agents or terminals, and are run by the tests of those parts.
-test.for(["writing-workflows", "language", "runs", "commands", "plugins"])("docs/%s.md works as it says", async (page) => {
-  const box = sandbox();
-  mkdirSync(box.path("node_modules"));
-  symlinkSync(ROOT, box.path("node_modules/flowmux"));
-  let commands = 0;
-  for (const [, language, body] of read(`docs/${page}.md`).matchAll(/^```(\w+)\n(.*?)^```$/gms)) {
-    if (language !== "console") box.write({ [/^(?:#|\/\/) (\S+)\n/.exec(body)[1]]: body });
-    for (const example of language === "console" ? body.split(/^\$ /m).slice(1) : []) {
-      const [command, ...shown] = example.trimEnd().split("\n");
-      const { stdout, exitCode } = await box.flow(["-c", `exec 2>&1; ${command}`], { program: "bash" });
-      expect(stdout).toMatch(toPattern(shown));
-      expect([command, exitCode]).toEqual([command, Number(/# exit (\d+)/.exec(command)?.[1] ?? 0)]);
-      commands++;
+test.for(["writing-workflows", "language", "runs", "commands", "plugins"])(
+  "docs/%s.md works as it says",
+  async (page) => {
+    const box = sandbox();
+    mkdirSync(box.path("node_modules"));
+    symlinkSync(ROOT, box.path("node_modules/flowmux"));
+    let commands = 0;
+    for (const [, language, body] of read(`docs/${page}.md`).matchAll(/^```(\w+)\n(.*?)^```$/gms)) {
+      if (language !== "console") box.write({ [/^(?:#|\/\/) (\S+)\n/.exec(body)[1]]: body });
+      for (const example of language === "console" ? body.split(/^\$ /m).slice(1) : []) {
+        const [command, ...shown] = example.trimEnd().split("\n");
+        const { stdout, exitCode } = await box.flow(["-c", `exec 2>&1; ${command}`], { program: "bash" });
+        expect(stdout).toMatch(toPattern(shown));
+        expect([command, exitCode]).toEqual([command, Number(/# exit (\d+)/.exec(command)?.[1] ?? 0)]);
+        commands++;
+      }
     }
-  }
-  expect(commands).toBeGreaterThan(1);
-});
+    expect(commands).toBeGreaterThan(1);
+  },
+);
 
 test("every link leads to a file, and to a heading in it", () => {
   const anchorsOf = (path) =>
-    read(path).match(/^#+ .*/gm).map((heading) => heading.toLowerCase().replace(/^#+ |[^\w -]/g, "").replaceAll(" ", "-"));
+    read(path)
+      .match(/^#+ .*/gm)
+      .map((heading) =>
+        heading
+          .toLowerCase()
+          .replace(/^#+ |[^\w -]/g, "")
+          .replaceAll(" ", "-"),
+      );
   const broken = PAGES.flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, file, anchor]) => {
       const target = file ? join(dirname(page), file) : page;

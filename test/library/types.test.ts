@@ -1,8 +1,7 @@
-import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT, sandbox } from "./rig/sandbox.ts";
+import { ROOT, sandbox } from "../rig/sandbox.ts";
 
 const CALLER = `
 import { checkWorkflow, defineStep, type RunResult, runWorkflow } from "flowmux";
