@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { jsonFlag, progressFlags } from "../flags.ts";
+import { configFromFlag, jsonFlag, progressFlags } from "../flags.ts";
 import { declare } from "./declare.ts";
 
 export function addAgentCommands(program: Command): void {
@@ -22,6 +22,12 @@ export function addAgentCommands(program: Command): void {
   ])
     .addHelpText("after", "\nWith - as the text, the message is read from standard input.")
     .action(async (agent, words, flags) => (await import("./send.ts")).send(agent, words, flags));
+
+  declare(program, "mcp", "serve the workflows as MCP tools, on standard input and output", [
+    // Many clients give up on a call after a minute.
+    new Option("--wait <duration>", "how long a call waits for its run before it returns the id").default("50s"),
+    configFromFlag(),
+  ]).action(async (flags) => (await import("./mcp.ts")).mcp(flags));
 }
 
 function addRosterCommands(agents: Command): void {

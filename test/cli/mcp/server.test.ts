@@ -1,0 +1,139 @@
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { withPuppets } from "../../rig/puppet.ts";
+import { sandbox } from "../../rig/sandbox.ts";
+
+const GREET = `
+description: Greet someone.
+inputs:
+  who: {description: Whom to greet}
+  times: {type: integer, default: 1}
+steps:
+  - {id: say, run: "echo Hello, {{inputs.who}}"}
+  - {assert: inputs.times < 3, message: Too often.}
+outputs: {greeting: steps.say.stdout}`;
+const SLOW = `
+steps: [{id: work, name: Working hard, run: puppet work}]
+finally: [{run: touch cleaned}]
+outputs: {said: steps.work.stdout}`;
+
+function project(workflows) {
+  return sandbox(
+    Object.fromEntries(Object.entries(workflows).map(([name, text]) => [`.flow/workflows/${name}.yaml`, text])),
+  );
+}
+
+/** The SDK's own client. Having listed the tools, it checks each result against that tool's output schema. */
+async function connect(box, ...flags) {
+  const client = new Client({ name: "tests", version: "1" });
+  const command = join(box.bin, "flow");
+  await client.connect(new StdioClientTransport({ command, args: ["mcp", ...flags], cwd: box.dir, env: box.env }));
+  onTestFinished(() => client.close());
+  const { tools } = await client.listTools();
+  const call = async (name, values = {}, options = {}) => {
+    const reply = await client.callTool({ name, arguments: values }, undefined, { timeout: 110_000, ...options });
+    expect(JSON.parse(reply.content[0].text)).toEqual(reply.structuredContent);
+    return { ...reply.structuredContent, isError: reply.isError };
+  };
+  return { client, call, tools: Object.fromEntries(tools.map((tool) => [tool.name, tool])) };
+}
+
+test("each workflow is a tool that takes its inputs, and only a run without an answer is a tool error", async () => {
+  const box = project({ greet: GREET, broken: "steps: [{rnu: x}]", "a b.c": GREET, flow_wait: GREET });
+  box.write({ greet: "a file that is no workflow" });
+  const { call, tools } = await connect(box);
+
+  expect(tools.greet).toMatchObject({
+    description: "Greet someone.",
+    inputSchema: { required: ["who"], properties: { who: { type: "string" }, times: { type: "integer", default: 1 } } },
+  });
+  expect(tools.review.inputSchema.properties).toHaveProperty("subject");
+  expect(Object.keys(tools).filter((name) => /^flow_|^a_/.test(name))).toEqual([
+    expect.stringMatching(/^a_b_c_\w{4}$/),
+    expect.stringMatching(/^flow_wait_\w{4}$/),
+    ...["flow_wait", "flow_show", "flow_cancel"],
+  ]);
+  expect(Object.values(tools).filter(({ description }) => description.includes("cannot run"))).toEqual([tools.broken]);
+
+  const passed = await call("greet", { who: "$(you)" });
+  expect(passed).toMatchObject({ status: "passed", outputs: { greeting: "Hello, $(you)" }, isError: false });
+  expect(await call("greet", { who: "x", times: 3 })).toMatchObject({ status: "failed", isError: false });
+  expect(await call("flow_show", { run: passed.run })).toEqual(passed);
+
+  const refused = (code, text) => ({
+    run: null,
+    isError: true,
+    error: { code, message: expect.stringContaining(text) },
+  });
+  expect(await call("greet", { hwo: "x" })).toMatchObject(refused("invalid_input", 'Did you mean "who"?'));
+  expect(await call("broken")).toMatchObject({ ...refused("invalid_workflow", "rnu"), diagnostics: [{ line: 1 }] });
+  expect(await call("flow_wait", { run: "nothing" })).toMatchObject(refused("invalid_input", "no run"));
+  expect(await call("flow_cancel")).toMatchObject(refused("invalid_input", "run"));
+  await expect(call("gret")).rejects.toThrow('Did you mean "greet"?');
+
+  box.write({ ".flow/workflows/broken.yaml": "steps: [{run: 'true'}]" });
+  expect((await call("broken")).status).toBe("passed");
+});
+
+test("a run that outlasts its call, and the server, goes on; a later call waits for it, with progress", async () => {
+  const box = project({ slow: SLOW });
+  const puppets = withPuppets(box);
+  const first = await connect(box, "--wait", "0");
+  const { run, ...started } = await first.call("slow");
+  expect(started).toMatchObject({ status: "running", isError: false });
+  const work = await puppets.next("work");
+  await first.client.close();
+
+  const progress = [];
+  const waiting = (await connect(box, "--wait", "2m")).call(
+    "flow_wait",
+    { run },
+    { onprogress: (sent) => progress.push(sent) },
+  );
+  await vi.waitUntil(() => progress.length > 0, { timeout: 60_000 });
+  work.exit(0, "done");
+
+  expect(progress[0]).toEqual({ progress: 1, message: `Run ${run} · Working hard` });
+  expect(await waiting).toMatchObject({ run, status: "passed", outputs: { said: "done" } });
+});
+
+test("giving up on a call leaves its run going, and flow_cancel stops it and cleans up", async () => {
+  const box = project({ slow: SLOW });
+  const puppets = withPuppets(box);
+  const { call } = await connect(box, "--wait", "2m");
+  const patience = new AbortController();
+  const calling = call("slow", {}, { signal: patience.signal });
+  const work = await puppets.next("work");
+  patience.abort();
+  await expect(calling).rejects.toThrow();
+
+  const { run, status } = await call("flow_show");
+  expect(status).toBe("running");
+  expect(await call("flow_cancel", { run })).toMatchObject({ status: "cancelled", isError: false });
+  await work.gone;
+  expect(box.exists("cleaned")).toBe(true);
+});
+
+test("an approval is left to a person, and cancelling its run still cleans up", async () => {
+  const box = project({ ask: "steps: [{approval: Ship it?}]\nfinally: [{run: touch cleaned}]" });
+  const { call } = await connect(box, "--wait", "2m");
+  const { run, ...asked } = await call("ask");
+
+  expect(asked).toMatchObject({ status: "waiting", waiting: [{ message: "Ship it?" }], isError: false });
+  expect((await call("flow_cancel", { run })).status).toBe("cancelled");
+  expect(box.exists("cleaned")).toBe(true);
+});
+
+test("it answers what it was asked before its input closed, survives a bad line, and prints nothing else", async () => {
+  const box = project({ noisy: "steps: [{uses: my.noise}]" });
+  const plugin =
+    'console.log("noise"); export default {name: "my.noise", description: "", input: {}, output: {}, run() {}};';
+  box.write({ ".flow/steps/my.noise.mjs": plugin });
+  const request = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" });
+  const { stdout, exitCode } = await box.flow(["mcp"], { stdin: `not JSON\n${request}\n` });
+
+  expect(exitCode).toBe(0);
+  expect(JSON.parse(stdout).result.tools).toContainEqual(expect.objectContaining({ name: "noisy" }));
+});
