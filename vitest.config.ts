@@ -1,11 +1,19 @@
 import { defineConfig } from "vitest/config";
 
+const INSTALL = "test/install.test.ts";
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
     // Tests mostly wait for child processes, so every core can take a file.
     maxWorkers: "100%",
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    projects: [
+      {
+        extends: true,
+        test: { name: "offline", include: ["test/**/*.test.ts"], exclude: [INSTALL, "**/node_modules"] },
+      },
+      { extends: true, test: { name: "online", include: [INSTALL] } },
+    ],
   },
 });

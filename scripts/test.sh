@@ -4,15 +4,22 @@ set -eu
 cd "$(dirname "$0")/.."
 
 for folder in . test/programs; do
-  (cd "$folder" && { npm ls --depth=0 >/dev/null 2>&1 || [ -L node_modules ] || npm ci; })
+  (cd "$folder" && { [ -L node_modules ] || npm ls --depth=0 >/dev/null 2>&1 || npm ci; })
 done
 node scripts/build.mjs
 
-# Real agent CLIs run in these tests. Where the system allows it, they get no network but loopback.
+# The test of installing needs npm's registry, and runs no agent.
+case "$*" in
+  "") node_modules/.bin/vitest run --project online ;;
+  *install*) exec node_modules/.bin/vitest run --project online "$@" ;;
+esac
+
+# Real agent CLIs run in all the others. Where the system allows it, they get no network but loopback.
+set -- node_modules/.bin/vitest run --project offline "$@"
 PATH="$PATH:/usr/sbin:/sbin"
 for isolate in "unshare --net" "unshare --net --map-root-user"; do
   if $isolate ip link set lo up 2>/dev/null; then
-    exec $isolate sh -c 'ip link set lo up && exec node_modules/.bin/vitest run "$@"' sh "$@"
+    exec $isolate sh -c 'ip link set lo up && exec "$@"' sh "$@"
   fi
 done
-exec node_modules/.bin/vitest run "$@"
+exec "$@"

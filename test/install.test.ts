@@ -6,12 +6,12 @@ import { ROOT, sandbox } from "./rig/sandbox.ts";
 
 const git = (...args) => execFileSync("git", args, { cwd: ROOT, encoding: "utf8" });
 
-/** With the user's own npm settings, so that it finds the cache that installing this checkout filled. */
+/** With the user's own npm settings, for its registry and its cache, but none that `npm test` adds. */
 function npm(cwd, ...args) {
   const env = Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(cache|registry)$)/.test(name)),
   );
-  return execFileSync("npm", [...args, "--offline", "--no-audit"], {
+  return execFileSync("npm", [...args, "--prefer-offline", "--no-audit"], {
     cwd,
     env,
     encoding: "utf8",

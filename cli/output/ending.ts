@@ -33,7 +33,10 @@ export function explainEnding(view: RunView, result: RunResult = view.result("in
     tell(`  flow approve ${run}${waiting.length > 1 ? ` --step '${path}'` : ""} [--reject] [--comment TEXT]`);
   }
   if (status === "interrupted") tell(`\nRun ${run} was interrupted: its process died.`, "red");
-  if (status !== "waiting") tell(`\nTo continue: flow resume ${run}`);
+  // An assert would only be asked again about the same values.
+  const isSettled = view.step(error?.step ?? "")?.kind === "assert" && failures.length === 1;
+  if (status !== "waiting" && !isSettled) tell(`\nTo continue: flow resume ${run}`);
+  if (process.stderr.isTTY && process.stdout.isTTY) tell("");
 }
 
 function explainFailure(view: RunView, { path, status, error }: StepView): void {

@@ -27,6 +27,7 @@ export function parseYaml(source: Source, report: Report): unknown {
 
 /** Each pattern matches a line up to where its fault is. */
 const SLIPS: { pattern: RegExp; code?: string; message: string }[] = [
+  { pattern: /^ *(?=```)/, message: "This is a Markdown code fence. Remove it, and the one that closes it." },
   { pattern: /^ *(?=\t)/, message: "YAML does not allow tabs for indentation. Use spaces." },
   { pattern: /^ *(?=\u00a0)/, message: "This line is indented with non-breaking spaces. Use ordinary spaces." },
   { pattern: /^(?=<{7} |={7}$|>{7} )/, message: "This is a merge conflict marker. Resolve the conflict." },
