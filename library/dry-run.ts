@@ -4,6 +4,7 @@ import type { RunError, StepKind } from "../engine/record/events.ts";
 import type { RunView, StepView } from "../engine/record/view.ts";
 import type { Intercept } from "../engine/run/frame.ts";
 import { passed } from "../engine/run/outcome.ts";
+import { arrowsOf } from "../engine/workflow/arrows.ts";
 import { resolveInputs } from "../engine/workflow/inputs.ts";
 import { type Block, bodyOf, labelled, type Step } from "../engine/workflow/model.ts";
 import type { Loaded } from "./load.ts";
@@ -26,6 +27,7 @@ export interface ForeseenStep {
   /** `planned`, or a status that is already certain. */
   status: StepView["status"] | "planned";
   conditions: string[];
+  /** The siblings that it comes directly after. */
   waits_for: string[];
   /** One that is not known yet stands as it is written. */
   values: Fields;
@@ -68,6 +70,7 @@ function* foresee(
   parent?: StepView,
 ): Generator<ForeseenStep> {
   const written = "action" in within ? undefined : labelled(within);
+  const arrows = "action" in within ? undefined : arrowsOf(within);
   for (const seen of view.children(parent)) {
     const { path, kind, uses, status, position } = seen;
     const step = written?.[position]?.[1] ?? (within as Step);
@@ -77,7 +80,7 @@ function* foresee(
       uses,
       status: status === "passed" ? "planned" : status,
       conditions: written ? step.conditions : [],
-      waits_for: written ? [...step.waitsFor].map(({ label }) => label) : [],
+      waits_for: arrows?.get(step)?.map(({ label }) => label) ?? [],
       values: values.get(path) ?? {},
     };
     const inner = kind === "for_each" || kind === "repeat" ? step : bodyOf(step);

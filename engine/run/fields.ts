@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { FlowError } from "../errors.ts";
+import { Unknown } from "../expression/unknown.ts";
 import { type Fields, isMap } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import { withoutFinalNewlines } from "../process/output.ts";
@@ -13,7 +14,7 @@ export function merge(...maps: Fields[]): Fields {
 
 /** Gives each declared `x` that was left out for an `x_file` a getter that reads the file. */
 export function withLargeFields<Value>(value: Value, schema: unknown): Value {
-  if (!isMap(schema)) return value;
+  if (!isMap(schema) || value instanceof Unknown) return value;
   if (Array.isArray(value)) return value.map((element) => withLargeFields(element, schema.items)) as Value;
   if (!isMap(value) || !isMap(schema.properties)) return value;
   const fields: Fields = { ...value };

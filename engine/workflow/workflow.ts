@@ -71,6 +71,9 @@ export async function readWorkflow(source: Source, loader: Loader): Promise<Work
     },
   };
   const shape = { name: "workflow", schema: workflowSchema, validate: await compileSchema(workflowSchema) };
+  // A key whose contents are all commented out is as good as absent.
+  for (const key of Object.keys(workflowSchema.properties))
+    if (parsed[key] === null && key !== "steps") delete parsed[key];
   const written = validKeys<WrittenWorkflow>(parsed, place, shape, report, ["env"]);
   const name = written.name ?? withoutExtension(basename(source.path));
   const throughNull = (value: unknown, at: Place): Promise<Expression> =>

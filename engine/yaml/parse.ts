@@ -30,6 +30,7 @@ const SLIPS: { pattern: RegExp; code?: string; message: string }[] = [
   { pattern: /^ *(?=```)/, message: "This is a Markdown code fence. Remove it, and the one that closes it." },
   { pattern: /^ *(?=\t)/, message: "YAML does not allow tabs for indentation. Use spaces." },
   { pattern: /^ *(?=\u00a0)/, message: "This line is indented with non-breaking spaces. Use ordinary spaces." },
+  { pattern: /^[ -]*[\w-]+:(?=\u00a0)/, message: "This is a non-breaking space. Use an ordinary one." },
   { pattern: /^(?=<{7} |={7}$|>{7} )/, message: "This is a merge conflict marker. Resolve the conflict." },
   { pattern: /^[ -]*(?:[\w-]+: +|(?<=- ))(?=\{\{)/, message: QUOTE_THE_TEMPLATE },
   { pattern: /^[ -]*[\w-]+: +(?=!)/, message: QUOTE_THE_BANG },

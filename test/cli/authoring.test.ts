@@ -56,7 +56,7 @@ const BRANCHING = `
       repeat: {until: steps.test.status == "failed", max: 3}
       steps:
         - {id: edit, uses: agent.run, with: {prompt: "Add {{inputs.goal}}"}}
-        - {id: test, run: [log, "{{steps.edit.text}}"]}
+        - {id: test, run: [log, "{{steps.edit.usage.cost_usd}}"]}
     - {id: post, if: inputs.post, needs: [known, each, end], approval: 'Post "it"?'}
   finally: [{run: log clean}]`;
 
@@ -83,11 +83,12 @@ test("a dry run shows the steps, their order and the values already known, and r
         end[0]
           end[0].edit  (agent.run)
               prompt: Add a flag
-              access: read
           end[0].test  (after edit)
-              run: '["log","{{steps.edit.text}}"]'
-      post  (approval · after known, each, end · if inputs.post · skipped)
-      finally.#1
+              run:
+                - log
+                - "{{steps.edit.usage.cost_usd}}"
+      post  (approval · after each, end · if inputs.post · skipped)
+      finally.#1  (after post)
           run: log clean
     `),
   );
@@ -117,7 +118,7 @@ test("flow graph draws only the arrows that no other implies, and keeps text as 
       s1["each<br>log {{item}}<br>for each item in steps.known.names"]
       subgraph s2 ["end<br>until steps.test.status == #34;failed#34;, at most 3 times"]
         s2_0["edit<br>agent.run"]
-        s2_1["test<br>log {{steps.edit.text}}"]
+        s2_1["test<br>log {{steps.edit.usage.cost_usd}}"]
         s2_0 --> s2_1
       end
       s3{{"post<br>Post #34;it#34;?<br>if inputs.post"}}

@@ -86,6 +86,7 @@ steps:
   test.for([
     ["plainly", typed],
     ["with a BOM and CRLF", `\ufeff${typed.replaceAll("\n", "\r\n")}`],
+    ["with keys left empty", `description:\nenv:\n  # A: b\n${typed}finally:\n`],
     ["between document markers", `---\n${typed}...\n`],
   ])("%s", async ([, text]) => {
     expect((await runYaml(text)).ran).toEqual(["1.10 true 2.50", "007 no 1e3"]);

@@ -4,8 +4,7 @@ import type { Expression, Scope, TypeScope } from "../expression.ts";
 import { checkParts } from "../template/check.ts";
 import { type Piece, renderParts } from "../template/render.ts";
 import { joinPieces, type Template } from "../template/template.ts";
-import { holdsUnknown, Unknown } from "../unknown.ts";
-import type { Command } from "./command.ts";
+import { holdsUnknown, type Unknown } from "../unknown.ts";
 import { toWord } from "./script.ts";
 
 /** A `run` list: a program and its arguments. As in a script, a lone list is one word per element, and null is refused. */
@@ -20,7 +19,7 @@ export class Argv implements Expression {
     return ANY;
   }
 
-  evaluate(scope: Scope): Command | Unknown {
+  evaluate(scope: Scope): { argv: (string | Unknown)[] } {
     const words = this.words.flatMap(({ parts, lone }): Piece[][] => {
       const pieces = renderParts(parts ?? [], scope);
       const [first] = pieces;
@@ -28,7 +27,7 @@ export class Argv implements Expression {
       return list && lone ? list.map((value) => [{ value, from: lone }]) : [pieces];
     });
     const shown = words.map(joinPieces);
-    if (holdsUnknown(shown)) return new Unknown(JSON.stringify(shown));
+    if (holdsUnknown(shown)) return { argv: shown };
     const text = (piece: Piece): string => (typeof piece === "string" ? piece : toWord(piece.value, piece.from));
     return { argv: words.map((pieces) => pieces.map(text).join("")) };
   }

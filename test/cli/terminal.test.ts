@@ -1,0 +1,103 @@
+import { expect } from "vitest";
+import { testWith } from "../rig/programs.ts";
+import { isAlive, withPuppets } from "../rig/puppet.ts";
+import { withTmux } from "../rig/tmux.ts";
+import { withWorkflow } from "../rig/workflow.ts";
+
+function inPane(box, command) {
+  const tmux = withTmux(box);
+  tmux.run(
+    "new-session",
+    "-d",
+    "-s",
+    "t",
+    "-x",
+    "100",
+    "-y",
+    "40",
+    "bash",
+    "-c",
+    `trap : INT; ${command}; echo "exit $?"; cat`,
+  );
+  return { shows: (pattern) => tmux.shows("t", pattern), keys: (...keys) => tmux.keys("t", ...keys), tmux };
+}
+
+const WORKING = `export default {name: "acme.work", input: {}, output: {}, async run(_, {emit, spend, exec}) {
+  spend({input_tokens: 1200, cost_usd: 0.25});
+  emit("Reading src/app.ts");
+  await exec("puppet", ["work"]);
+}}`;
+
+testWith("tmux")("the live display shows each step's activity and spend, and at the end what failed", async () => {
+  const box = withWorkflow(
+    `
+    steps:
+      - {id: work, uses: acme.work}
+      - {id: each, needs: [], for_each: [one], name: "test {{item}}", run: "puppet {{item}}"}
+      - {id: later, run: "true"}
+    reports: {text: "The report: {{run.status}}"}`,
+    { ".flow/steps/acme.work.mjs": WORKING },
+  );
+  const puppets = withPuppets(box);
+  const pane = inPane(box, "flow run w.yaml");
+  await pane.shows(
+    /^ {2}● work .*\$0\.25 · 1200 tokens · Reading src\/app\.ts\n {2}● each.*\n {4}● test one.*\n {2}○ later$/m,
+  );
+  (await puppets.next("one")).exit(1, "expected 2\n");
+  (await puppets.next("work")).exit();
+  await pane.shows(
+    /^✖ w failed .*\n {2}✔ work .*\n {2}✖ each [\s\S]*│ expected 2\n[\s\S]*\n\nThe report: failed\nexit 1/,
+  );
+});
+
+testWith("tmux")("with standard output in a file, the display stays out of it, and NO_COLOR is honoured", async () => {
+  const box = withWorkflow("steps: [{id: a, run: puppet a}]");
+  const puppets = withPuppets(box);
+  const pane = inPane(box, "NO_COLOR=1 flow run w.yaml > out.json");
+  await pane.shows(/● a/);
+  expect(pane.tmux.run("capture-pane", "-p", "-e", "-t", "=t:")).not.toContain("\u001b[");
+  (await puppets.next("a")).exit();
+  await pane.shows(/✔ w passed[\s\S]*exit 0/);
+  expect(JSON.parse(box.read("out.json")).status).toBe("passed");
+});
+
+testWith("tmux")("Ctrl-C stops the steps, cleans up and gives the cursor back", async () => {
+  const box = withWorkflow("{steps: [{id: a, run: puppet a --stubborn}], finally: [{run: log clean}]}");
+  const puppets = withPuppets(box);
+  const pane = inPane(box, "flow run w.yaml > /dev/null");
+  const { pid } = await puppets.next("a");
+  await pane.shows(/● a/);
+  pane.keys("C-c");
+  await pane.shows(/w cancelled[\s\S]*exit 130/);
+  expect([isAlive(pid), box.ran(), pane.tmux.ask("t", "#{cursor_flag}")]).toEqual([false, ["clean"], "1"]);
+});
+
+testWith("tmux")("approvals are asked one at a time, and a rejection takes a comment", async () => {
+  const box = withWorkflow(`
+    steps:
+      - for_each: [a, b]
+        repeat: {until: steps.ask.approved, max: 2}
+        steps:
+          - run: log {{item}} {{default round.previous.ask.comment "first"}}
+            if: round.index > 0
+          - {id: ask, approval: "Ship {{item}}{{round.index}}?"}`);
+  const pane = inPane(box, "flow run w.yaml > /dev/null");
+  await pane.shows(/Ship a0\?\n {2}Approve\? \[y\/n\]$/);
+  pane.keys("maybe", "Enter", "n", "Enter");
+  await pane.shows(/Comment:$/);
+  pane.keys("shorter", "Enter");
+  for (const question of ["b0", "a1"]) {
+    await pane.shows(new RegExp(`Ship ${question}\\?\\n.*\\]$`));
+    pane.keys("y", "Enter");
+  }
+  await pane.shows(/exit 0/);
+  expect(box.ran()).toEqual(["a shorter"]);
+});
+
+testWith("tmux")("a question at the terminal is withdrawn when flow approve answers it", async () => {
+  const box = withWorkflow("steps: [{approval: Go?}]");
+  const pane = inPane(box, "flow run w.yaml > /dev/null");
+  await pane.shows(/Approve\?/);
+  await box.flow(["approve"]);
+  await pane.shows(/w passed[\s\S]*exit 0/);
+});

@@ -1,0 +1,2 @@
+name: pasted
+steps: []

@@ -1,0 +1,4 @@
+```yaml
+name: pasted
+steps: []
+```
