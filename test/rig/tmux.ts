@@ -51,6 +51,7 @@ function toTarget(target) {
 export function skipAgentGates(box, trusted = [box.dir]) {
   const claude = {
     hasCompletedOnboarding: true,
+    hasSeenAutoDefaultNudge: true,
     customApiKeyResponses: { approved: [box.env.ANTHROPIC_API_KEY?.slice(-20) ?? ""], rejected: [] },
     projects: Object.fromEntries(trusted.map((folder) => [folder, { hasTrustDialogAccepted: true }])),
   };

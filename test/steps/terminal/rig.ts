@@ -45,7 +45,7 @@ export const delegate = (box, ...args) => resultOf(box.flow(delegateArgs(...args
 /** A run's outputs, with its `exitCode`, and its error's `code` and `message`. */
 export async function resultOf(done) {
   const { json, exitCode, stderr } = await done;
-  return { ...json.outputs, ...json.error, exitCode, stderr };
+  return { ...json.outputs, ...json.error, run: json.run, exitCode, stderr };
 }
 
 /** Runs steps given as `{id: [type, with]}`. Each output is a step's fields. */

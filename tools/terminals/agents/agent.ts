@@ -8,7 +8,7 @@ import { readIfThere } from "../store.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import type { Progress, RunnerName, Turn } from "./runner.ts";
-import { isDialog, keyToTrust } from "./screen.ts";
+import { keyToTrust } from "./screen.ts";
 
 export const RUNNER_OF = { claude, codex };
 const NOT_FOUND = 127;
@@ -48,7 +48,7 @@ export class Agent {
 
   /** The error for an agent that waits for a person. */
   asking(screen: Screen | null, then: string): FlowError {
-    const trust = screen && isDialog(screen) && keyToTrust(screen) ? " --trust-folder would answer this one." : "";
+    const trust = screen && keyToTrust(screen) ? " --trust-folder would answer this one." : "";
     const message = `${this.title} is asking a question, and flow answers none. Answer it in the session; ${then}.`;
     return problem("dialog", message + trust, screen);
   }

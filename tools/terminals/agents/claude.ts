@@ -28,6 +28,7 @@ interface HookEvent {
 interface Presence {
   sessionId?: string;
   status?: "idle" | "shell" | "busy" | "waiting";
+  waitingFor?: string;
   statusUpdatedAt?: number;
 }
 
@@ -36,8 +37,14 @@ export const claude: Runner = {
     // A teammate in a pane of its own is given these settings too, but not FLOW_JOB.
     const command = `[ "$FLOW_JOB" != ${quote(job.id)} ] || { cat; echo; } >>${quote(job.path("events"))}`;
     const hooks = Object.fromEntries(HOOKS.map((hook) => [hook, [{ hooks: [{ type: "command", command }] }]]));
-    // A suggested prompt looks just like one that the user has half typed.
-    writeFileSync(job.path("settings.json"), JSON.stringify({ hooks, promptSuggestionEnabled: false }));
+    const settings = {
+      hooks,
+      // Tasks that cannot be pasted are left there.
+      permissions: { allow: [`Read(/${job.path("task-*.md")})`] },
+      // A suggested prompt looks just like one that the user has half typed.
+      promptSuggestionEnabled: false,
+    };
+    writeFileSync(job.path("settings.json"), JSON.stringify(settings));
     return [
       ...["--settings", job.path("settings.json")],
       ...option("--model", name),
@@ -76,9 +83,11 @@ function toProgress(events: HookEvent[], lastEventTime: number): Progress {
   }
 
   // The hooks do not tell everything: Escape fires none, and a stop is only final once the user's hooks allow it.
-  const { status, statusUpdatedAt = 0 } = presenceOf(last) ?? {};
-  const isWorking = status === "busy" || status === "waiting";
-  const isQuiet = status && !isWorking && Date.now() - Math.max(statusUpdatedAt, lastEventTime) > HOOK_MS;
+  const { status, waitingFor, statusUpdatedAt = 0 } = presenceOf(last) ?? {};
+  // "dialog open" is a notice or an offer of claude's own, which holds up no turn that has stopped.
+  const isWorking = status === "busy" || (status === "waiting" && waitingFor !== "dialog open");
+  const isQuiet =
+    (status === "idle" || status === "shell") && Date.now() - Math.max(statusUpdatedAt, lastEventTime) > HOOK_MS;
   for (const turn of current) {
     if (isWorking) turn.ending = undefined;
     else if (isQuiet && last.hook_event_name === "UserPromptSubmit") turn.ending = { error: INTERRUPTED };

@@ -28,7 +28,7 @@ export function isDialog(screen: Screen): boolean {
 
 /** If this is the question whether to trust the folder: the next key on the way to yes. */
 export function keyToTrust(screen: Screen): "enter" | "down" | undefined {
-  if (!isDialog(screen) || !TRUST_QUESTION.test(screen.rows.slice(-40).join(" "))) return undefined;
+  if (!isDialog(screen) || !TRUST_QUESTION.test(screen.rows.filter(Boolean).slice(-20).join(" "))) return undefined;
   const selected = screen.rows.findLast((row) => /^\s*[❯›] /.test(row)) ?? "";
   if (/Yes, (I trust|proceed|continue)|Trust and continue/.test(selected)) return "enter";
   return /No, exit/.test(selected) ? "down" : undefined;

@@ -45,8 +45,13 @@ export class TmuxPane implements Pane {
     return this.#write(text, ["-p"]);
   }
 
-  press(key: "enter" | "down"): Promise<void> {
-    return key === "enter" ? this.#write("\n", []) : this.#write("\x1b[B", []);
+  async press(key: "enter" | "down"): Promise<void> {
+    if (key === "enter") return this.#write("\n", []);
+    await this.#tmux.ask([
+      ["set-option", "-p", ...this.#target, "synchronize-panes", "off"],
+      ["send-keys", ...this.#target, "Down"],
+      ["set-option", "-pu", ...this.#target, "synchronize-panes"],
+    ]);
   }
 
   /** By a buffer: `send-keys` has a limit on size, and also types into the panes that are synchronized with this one. */
