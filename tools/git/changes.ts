@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Git } from "./git.ts";
-import { gitDirOf } from "./worktrees.ts";
+import { gitDirOf } from "./locate.ts";
 
 /** What is not committed in a working tree. Ignored files do not count. */
 export interface Changes {

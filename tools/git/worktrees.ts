@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type { Git } from "./git.ts";
+import { gitDirOf } from "./locate.ts";
 
 export interface Worktree {
   path: string;
@@ -30,12 +31,14 @@ export async function worktreeOf(git: Git, branch: string): Promise<Worktree | u
   return (await listWorktrees(git)).find((worktree) => worktree.branch === branch);
 }
 
-/** Where git keeps what is particular to one checkout. Null if there is no checkout at `root`. */
-export function gitDirOf(root: string): string | null {
-  const dotGit = join(root, ".git");
-  const entry = statSync(dotGit, { throwIfNoEntry: false });
-  if (!entry) return null;
-  return entry.isFile() ? resolve(root, readFileSync(dotGit, "utf8").replace("gitdir:", "").trim()) : dotGit;
+/** Where a branch's worktree goes: `<repository>.<branch>`, beside the repository, as worktrunk has it. */
+export function worktreePath(commonDir: string, branch: string): string {
+  return `${repositoryPath(commonDir)}.${branch.replace(/[/\\]/g, "-")}`;
+}
+
+/** The folder that people know a repository by: its own checkout, or the bare repository itself. */
+export function repositoryPath(commonDir: string): string {
+  return basename(commonDir).startsWith(".") ? dirname(commonDir) : commonDir;
 }
 
 /** Half-way through a rebase, git lists a worktree as detached. */

@@ -1,0 +1,44 @@
+import { invalidInput } from "../../engine/errors.ts";
+import { defineStep } from "../../engine/step-type.ts";
+import { isAncestor, tipOf } from "../../tools/git/branches.ts";
+import { defaultBranch } from "../../tools/git/default-branch.ts";
+import { changeRepository } from "../../tools/git/repository.ts";
+import { commitOf, remotes } from "../../tools/git/revisions.ts";
+import { closed, optionalText, text } from "../../tools/schema.ts";
+
+export default defineStep({
+  name: "git.fetch",
+  description: "Fetches, and tells whether a branch is newer here or on the remote. With no remote, it passes.",
+  input: closed(
+    {
+      remote: text("By default origin, or else the first."),
+      branch: text("The branch to compare. By default, the repository's default branch."),
+    },
+    ["remote", "branch"],
+  ),
+  output: closed({
+    remote: optionalText("The one that was fetched."),
+    latest: text(
+      "The remote's copy of the branch, such as origin/main, unless the local one has commits that it lacks.",
+    ),
+  }),
+
+  run: (input, context) =>
+    changeRepository(context, async ({ git }) => {
+      const remote = input.remote ?? (await remotes(git))[0] ?? null;
+      if (remote) await git.run(["fetch", "--quiet", "--end-of-options", remote]);
+      const branch = input.branch ?? (await defaultBranch(git));
+      if (!branch) throw invalidInput("Nothing tells which branch is the default one here. Name the branch.");
+
+      const [here, there] = [
+        await tipOf(git, branch),
+        remote && (await commitOf(git, `refs/remotes/${remote}/${branch}`)),
+      ];
+      if (!there) return { remote, latest: branch };
+      if (!here || (await isAncestor(git, here, there))) return { remote, latest: `${remote}/${branch}` };
+      if (!(await isAncestor(git, there, here))) {
+        context.warn(`${branch} and ${remote}/${branch} have diverged. Going by the local ${branch}.`);
+      }
+      return { remote, latest: branch };
+    }),
+});

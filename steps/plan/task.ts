@@ -1,0 +1,75 @@
+import { choice, closed, listOf, optionalText, text, texts } from "../../tools/schema.ts";
+
+export const PLAN_VERSION = 1;
+export const STATUSES = ["queued", "working", "finished", "merged"] as const;
+
+export interface Task {
+  id: string;
+  title: string;
+  description: string;
+  kind: string | null;
+  files: string[];
+  depends_on: string[];
+  status: (typeof STATUSES)[number];
+  branch: string | null;
+}
+
+export type WrittenTask = Pick<Task, "id" | "title"> & { [Key in keyof Task]?: Task[Key] | null };
+
+const properties = {
+  id: text("Such as 1.2."),
+  title: text("One line."),
+  description: text("What its worker is told."),
+  kind: optionalText("Chooses the team. If null, it is guessed."),
+  files: texts("Paths and globs of what it may change."),
+  depends_on: texts("Ids of the tasks that must be merged first."),
+  status: choice("How far it is.", STATUSES),
+  branch: optionalText("Its worker's."),
+} as const;
+
+/** A task as steps return it. */
+export const taskSchema = closed(properties);
+
+/** A task as a person or an agent writes it. A key with nothing after it is as good as none. */
+const writtenTask = {
+  type: "object",
+  additionalProperties: false,
+  required: ["id", "title"],
+  properties: {
+    ...properties,
+    description: { ...properties.description, type: ["string", "null"] },
+    files: { ...properties.files, type: ["array", "null"] },
+    depends_on: { ...properties.depends_on, type: ["array", "null"] },
+    status: { description: properties.status.description, enum: [...STATUSES, null] },
+  },
+} as const;
+
+export const writtenTasks = listOf(
+  "Each has id and title, and may have description, kind, files and depends_on.",
+  writtenTask,
+);
+
+export const planSchema = {
+  title: "flow plan",
+  type: "object",
+  additionalProperties: false,
+  required: ["tasks"],
+  properties: {
+    version: { type: "integer", description: "Of this format." },
+    goal: optionalText("What the tasks add up to."),
+    tasks: { ...writtenTasks, maxItems: 1000 },
+  },
+} as const;
+
+export function toTask({ id, title, description, kind, files, depends_on, status, branch }: WrittenTask): Task {
+  return {
+    id,
+    title,
+    description: description ?? "",
+    kind: kind ?? null,
+    files: files ?? [],
+    depends_on: depends_on ?? [],
+    status: status ?? "queued",
+    branch: branch ?? null,
+  };
+}

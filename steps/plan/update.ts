@@ -1,0 +1,45 @@
+import { readFileSync } from "node:fs";
+import writeFileAtomic from "write-file-atomic";
+import { defineStep } from "../../engine/step-type.ts";
+import { changeRepository } from "../../tools/git/repository.ts";
+import { choice, closed, text, texts } from "../../tools/schema.ts";
+import { readWorker } from "../../tools/workers/store.ts";
+import { setTaskKey } from "./edit.ts";
+import { freeTasks, planFile, readPlan } from "./file.ts";
+import { STATUSES } from "./task.ts";
+
+export default defineStep({
+  name: "plan.update",
+  description: "Sets the status of a branch's tasks. Nothing else in the file changes. With no plan, it passes.",
+  input: closed(
+    {
+      branch: text("The worker's branch."),
+      status: choice("`queued` also takes the tasks from the branch.", STATUSES),
+      tasks: texts("Gives the branch these tasks. By default, it is about those that the branch has."),
+    },
+    ["tasks"],
+  ),
+  output: closed({ tasks: texts("The ids of the tasks that it is about.") }),
+
+  run: ({ branch, status, tasks: ids }, context) =>
+    changeRepository(context, async ({ commonDir }) => {
+      const worker = readWorker(commonDir, branch);
+      // A plan that someone is in the middle of editing must not stop a worker that has no part in it.
+      const file = planFile(context, worker ?? undefined);
+      const plan = (ids ?? worker?.plan_tasks)?.length === 0 ? null : await readPlan(file);
+      if (!plan) return { tasks: [] };
+
+      const tasks = ids
+        ? freeTasks(plan, ids, branch)
+        : plan.tasks.filter((task) => task.branch === branch && ["working", "finished"].includes(task.status));
+      let yaml = plan.source.text;
+      for (const index of tasks.map((task) => plan.tasks.indexOf(task))) {
+        yaml = setTaskKey(yaml, index, "status", status);
+        yaml = setTaskKey(yaml, index, "branch", status === "queued" ? null : branch);
+      }
+      if (yaml !== plan.source.text) {
+        await writeFileAtomic(file, readFileSync(file).includes("\r\n") ? yaml.replaceAll("\n", "\r\n") : yaml);
+      }
+      return { tasks: tasks.map(({ id }) => id) };
+    }),
+});

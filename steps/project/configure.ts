@@ -1,0 +1,49 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { isMap } from "yaml";
+import { configSchema } from "../../engine/config.ts";
+import type { Fields } from "../../engine/json.ts";
+import { readSource } from "../../engine/source.ts";
+import { defineStep } from "../../engine/step-type.ts";
+import { editEntry } from "../../engine/yaml/edit.ts";
+import { loadYaml } from "../../engine/yaml/load.ts";
+import { projectDirAt } from "../../tools/project/dir.ts";
+import { closed, text, texts } from "../../tools/schema.ts";
+
+const NEW_FILE = `# How workers install, check and run this project: install, lint, check, test and dev are shell commands.
+# copy lists the ignored files that each worker gets, such as .env.
+project:
+`;
+
+export default defineStep({
+  name: "project.configure",
+  description: "Adds settings to `project` in .flow/config.yaml. Those that are there already stay.",
+  input: closed({ project: { type: "object", description: "The settings." } }),
+  output: closed({
+    file: text("The config's path."),
+    added: texts("The settings that it did not have."),
+    project: { type: "object", description: "All that it has now." },
+  }),
+
+  async run({ project }, { cwd }) {
+    const file = join(projectDirAt(cwd), ".flow", "config.yaml");
+    const isNew = !existsSync(file);
+    let yaml = isNew ? NEW_FILE : readSource(file).text;
+    const kept = ((await loadYaml(yaml, file, configSchema)) as { project?: Fields | null }).project ?? {};
+    const added = Object.keys(project).filter((key) => !Object.hasOwn(kept, key));
+
+    for (const key of added) {
+      yaml = editEntry(yaml, ["project", key], (document) => {
+        if (!isMap(document.contents)) document.contents = document.createNode({});
+        if (!isMap(document.get("project"))) document.set("project", document.createNode(kept));
+        document.setIn(["project", key], document.createNode(project[key]));
+      });
+    }
+    if (isNew || added.length > 0) {
+      mkdirSync(dirname(file), { recursive: true });
+      await writeFileAtomic(file, yaml);
+    }
+    return { file, added, project: { ...project, ...kept } };
+  },
+});

@@ -1,0 +1,32 @@
+import { closed, flag, optionalText, text, texts, whole } from "../../tools/schema.ts";
+import type { Worker } from "../../tools/workers/store.ts";
+
+export const branchInput = text("The worker's branch.");
+
+/** What every step that returns a worker says of it. */
+export const commonProperties = {
+  branch: text("Its branch, which is also its name."),
+  base: text("The branch that it was spawned from, and is harvested into."),
+  path: text("Its worktree."),
+  port: whole("Its port."),
+  title: text("Its task, in one line."),
+  kind: text("The kind of its task."),
+  team: texts("Its roles."),
+  plan_tasks: texts("The ids of its tasks in the plan."),
+  session: optionalText("Its terminal session. Null if it is headless."),
+  pr: optionalText("Its pull request's URL."),
+} as const;
+
+export const workerSchema = closed({
+  ...commonProperties,
+  base_commit: text("Where its branch is while it has no commits of its own."),
+  dir: text("The project's folder in its worktree."),
+  task: text("Its task in full."),
+  backend: optionalText("tmux or cmux."),
+  finished: flag("Whether it has been marked as finished."),
+});
+
+export function toFields(worker: Worker) {
+  const { version, home, private_files, checks, run, spawned_at, finished_at, problem, ...shown } = worker;
+  return { ...shown, finished: finished_at !== null };
+}

@@ -1,0 +1,41 @@
+import { defineStep } from "../../engine/step-type.ts";
+import { suggest } from "../../engine/text.ts";
+import { openRepository } from "../../tools/git/repository.ts";
+import { closed, flag, text, withDefault } from "../../tools/schema.ts";
+import { readWorkers, requireWorker, workerAt } from "../../tools/workers/store.ts";
+import { toFields, workerSchema } from "./fields.ts";
+import { requireRemovable } from "./removable.ts";
+
+export default defineStep({
+  name: "worker.find",
+  description: "Looks up one worker.",
+  effects: false,
+  input: closed(
+    {
+      branch: text("Its branch. By default, the worker whose worktree this runs in."),
+      required: withDefault(flag("If false, outside a worker's worktree it passes, with every field null."), true),
+      to_remove: withDefault(
+        flag("Make it an error that this runs in its worktree, or another run works there."),
+        false,
+      ),
+    },
+    ["branch", "required", "to_remove"],
+  ),
+  output: { ...workerSchema, required: [] },
+
+  run({ branch, required, to_remove }, context) {
+    const { commonDir } = openRepository(context);
+    const worker = branch === undefined ? workerAt(context.cwd) : requireWorker(commonDir, branch);
+    if (!worker && !required) return {};
+    if (!worker) {
+      const choices = suggest(
+        "",
+        readWorkers(commonDir).map((other) => other.branch),
+      );
+      const message = `This is not a worker's worktree, so name one with --branch. ${choices}`;
+      return context.error({ code: "unknown_worker", message, permanent: true });
+    }
+    if (to_remove) requireRemovable(worker, context);
+    return toFields(worker);
+  },
+});

@@ -1,0 +1,71 @@
+import { existsSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { defineStep, type StepContext } from "../../engine/step-type.ts";
+import { tipOf } from "../../tools/git/branches.ts";
+import { operationIn, uncommittedFiles } from "../../tools/git/changes.ts";
+import { Git } from "../../tools/git/git.ts";
+import { openRepository } from "../../tools/git/repository.ts";
+import { currentBranch } from "../../tools/git/revisions.ts";
+import { listing } from "../../tools/listing.ts";
+import { choice, closed, text } from "../../tools/schema.ts";
+import { activities, isAtRest } from "../../tools/workers/activity.ts";
+import { requireWorker, type Worker } from "../../tools/workers/store.ts";
+import { branchInput } from "./fields.ts";
+
+/** An agent that has marked itself as finished still has its last words to say. */
+const LAST_WORDS_MS = 20_000;
+const POLL_MS = 250;
+
+export default defineStep({
+  name: "worker.ready",
+  description: "Fails, with the reason, unless a worker has all its work committed and is ready for what comes next.",
+  effects: false,
+  input: closed({
+    branch: branchInput,
+    to: choice(
+      "To rebase or merge, its agent must be at rest. To finish or merge, it must have commits, and no private file in them.",
+      ["finish", "rebase", "merge"],
+    ),
+  }),
+  output: closed({ commit: text("Its branch's.") }),
+
+  async run({ branch, to }, context) {
+    const worker = requireWorker(openRepository(context).commonDir, branch);
+    const { path, base, base_commit, private_files } = worker;
+    const refuse = (code: string, message: string): never => context.fail({ code, message });
+
+    if (!existsSync(path)) refuse("missing", `Its worktree ${path} is gone. Restore it with git, or tear it down.`);
+    if (to !== "finish" && !(await comesToRest(worker, to === "merge", context))) refuse("busy", "Its agent is busy.");
+    const git = new Git(context.exec, path);
+    const operation = operationIn(path);
+    if (operation) refuse("dirty", `A ${operation} is in progress in ${path}.`);
+    if ((await currentBranch(git)) !== branch)
+      refuse("dirty", `${path} is not on the branch ${branch}. Switch back to it.`);
+    const files = await uncommittedFiles(git);
+    if (files.length > 0) refuse("dirty", `${path} has uncommitted files: ${listing(files)}.`);
+
+    const [commit, target] = [await git.run(["rev-parse", "HEAD"]), await tipOf(git, base)];
+    if (!target) refuse("missing", `The branch that it goes into, ${base}, is gone. Make that branch again.`);
+    if (to === "rebase") return { commit };
+
+    if (commit === base_commit) refuse("no_commits", "It has no commits of its own.");
+    // Every commit counts, since one that only removes a secret again leaves it in the history.
+    const log = ["log", "-z", "--format=", "--name-only", "--no-renames", "--cc", `${target}..${commit}`];
+    const changed = new Set(await git.records(log));
+    const leaked = private_files.filter((file) => changed.has(file));
+    if (leaked.length > 0) {
+      refuse("private_file", `Its commits hold ${listing(leaked)}, which must stay private. Rewrite them without.`);
+    }
+    return { commit };
+  },
+});
+
+async function comesToRest(worker: Worker, isPatient: boolean, context: StepContext): Promise<boolean> {
+  const deadline = Date.now() + (isPatient && worker.finished_at ? LAST_WORDS_MS : 0);
+  while (!isAtRest((await activities(context, [worker])).get(worker.branch))) {
+    if (Date.now() >= deadline) return false;
+    context.emit("waiting for its agent to end its turn");
+    await delay(POLL_MS, undefined, { signal: context.signal });
+  }
+  return true;
+}

@@ -1,0 +1,78 @@
+import { writeFileSync } from "node:fs";
+import { basename, join, relative } from "node:path";
+import { invalidInput } from "../../engine/errors.ts";
+import { digest } from "../../engine/hash.ts";
+import { defineStep } from "../../engine/step-type.ts";
+import { oneLine } from "../../engine/text.ts";
+import { Git } from "../../tools/git/git.ts";
+import { ignore } from "../../tools/git/ignore.ts";
+import { changeRepository } from "../../tools/git/repository.ts";
+import { repositoryPath } from "../../tools/git/worktrees.ts";
+import { checksOf } from "../../tools/project/commands.ts";
+import { projectDirAt } from "../../tools/project/dir.ts";
+import { closed, text, texts } from "../../tools/schema.ts";
+import { toSessionName } from "../../tools/terminals/name.ts";
+import { readWorker, WORKER_VERSION, type Worker, workerAt, writeWorker } from "../../tools/workers/store.ts";
+import { commonProperties, toFields, workerSchema } from "./fields.ts";
+
+const TASK_FILE = ".worktree-task.md";
+const TITLE_WIDTH = 72;
+
+const { branch, path, port, base, kind, team, plan_tasks } = commonProperties;
+const worktree = {
+  type: "object",
+  description: "The fields of worktree.add.",
+  required: ["branch", "path", "dir", "port", "base_commit", "copied"],
+  properties: { branch, path, port, dir: text("Its."), base_commit: text("Its."), copied: texts("Its.") },
+} as const;
+
+export default defineStep({
+  name: "worker.register",
+  description: "Makes a worktree a worker: records it, and writes its .worktree-task.md, which git is made to ignore.",
+  input: closed(
+    {
+      worktree,
+      base,
+      kind,
+      team,
+      plan_tasks,
+      task: text("What it is to do. The first line is its title."),
+      briefing: text("The text of its task file."),
+      backend: text("tmux or cmux. Without one it is headless."),
+    },
+    ["plan_tasks", "backend"],
+  ),
+  output: workerSchema,
+
+  run: ({ worktree, base, kind, team, plan_tasks = [], task, briefing, backend }, context) =>
+    changeRepository(context, async ({ commonDir }) => {
+      const { branch, path, dir, port, base_commit, copied } = worktree;
+      const earlier = readWorker(commonDir, branch);
+      if (earlier && earlier.run.id !== context.run.id) throw invalidInput(`The worker "${branch}" already exists.`);
+
+      const taskFile = relative(path, join(dir, TASK_FILE));
+      await ignore(new Git(context.exec, path), commonDir, [taskFile]);
+      writeFileSync(join(path, taskFile), briefing);
+
+      // Two clones of one project can have the same branch, and must not share its session.
+      const session = toSessionName(basename(repositoryPath(commonDir)), branch, digest(commonDir).slice(0, 4));
+      const worker: Worker = {
+        version: WORKER_VERSION,
+        ...{ branch, base, base_commit, path, dir, port, kind, team, plan_tasks },
+        home: workerAt(context.cwd)?.home ?? projectDirAt(context.cwd),
+        title: oneLine(task.trim().split("\n")[0] ?? "", TITLE_WIDTH),
+        task: task.trim(),
+        session: backend ? session : null,
+        backend: backend ?? null,
+        private_files: [taskFile, ...copied],
+        checks: checksOf(context.config.project),
+        run: { id: context.run.id, dir: context.run.dir },
+        spawned_at: new Date().toISOString(),
+        finished_at: null,
+        pr: null,
+        problem: null,
+      };
+      writeWorker(commonDir, worker);
+      return toFields(worker);
+    }),
+});

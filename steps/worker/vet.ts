@@ -1,0 +1,57 @@
+import { invalidInput } from "../../engine/errors.ts";
+import { defineStep } from "../../engine/step-type.ts";
+import { findBackend } from "../../tools/agents/find-backend.ts";
+import { installedBackends } from "../../tools/agents/installed.ts";
+import { parseModel } from "../../tools/agents/model.ts";
+import { checkNewBranch, resolveCommit, tipOf } from "../../tools/git/branches.ts";
+import { openRepository } from "../../tools/git/repository.ts";
+import { currentBranch } from "../../tools/git/revisions.ts";
+import { closed, flag, text, withDefault } from "../../tools/schema.ts";
+import { readWorker } from "../../tools/workers/store.ts";
+import { branchInput } from "./fields.ts";
+
+/** The agents that flow can follow in a terminal. */
+const RUNNERS = ["claude", "codex"];
+
+export default defineStep({
+  name: "worker.vet",
+  description: "Checks that a worker can be spawned: its branch is new, its base is a branch, its agent is installed.",
+  effects: false,
+  input: closed(
+    {
+      branch: branchInput,
+      base: text("The local branch to start from. By default, the current one."),
+      model: withDefault(text("backend[/model][:effort]"), "claude"),
+      headless: withDefault(flag("The agent needs no terminal."), false),
+    },
+    ["base", "model", "headless"],
+  ),
+  output: closed({ base: text("That branch."), backend: text("The agent's backend.") }),
+
+  async run({ branch, model, headless, ...input }, context) {
+    const { git, commonDir } = openRepository(context);
+    if (readWorker(commonDir, branch))
+      throw invalidInput(`The worker "${branch}" already exists. Choose another name.`);
+    await checkNewBranch(git, branch);
+
+    const base = input.base ?? (await currentBranch(git));
+    const why = "A worker is harvested into the local branch that it starts from";
+    if (!base) throw invalidInput(`No branch is checked out. ${why}, so switch to one or give a base.`);
+    await resolveCommit(git, base);
+    if (!(await tipOf(git, base))) throw invalidInput(`"${base}" is not a local branch. ${why}, so make one from it.`);
+
+    const { backend } = parseModel(model);
+    findBackend(backend, context.config.backends);
+    if (!headless && !RUNNERS.includes(backend)) {
+      throw invalidInput(`Only ${RUNNERS.join(" and ")} can work in a terminal. Spawn ${backend} with --headless.`);
+    }
+    if (!installedBackends(context.env, context.config.backends).includes(backend)) {
+      context.error({
+        code: "not_installed",
+        message: `${backend} is not installed. "flow doctor" tells how to get it.`,
+        permanent: true,
+      });
+    }
+    return { base, backend };
+  },
+});

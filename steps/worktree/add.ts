@@ -1,0 +1,146 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
+import { invalidInput } from "../../engine/errors.ts";
+import { defineStep, type StepContext } from "../../engine/step-type.ts";
+import { checkNewBranch, resolveCommit, tipOf } from "../../tools/git/branches.ts";
+import { Git } from "../../tools/git/git.ts";
+import { ignore } from "../../tools/git/ignore.ts";
+import { changeRepository, type OpenRepository } from "../../tools/git/repository.ts";
+import { listWorktrees, type Worktree, worktreeOf, worktreePath } from "../../tools/git/worktrees.ts";
+import { listing } from "../../tools/listing.ts";
+import { Note } from "../../tools/note.ts";
+import { projectDirAt } from "../../tools/project/dir.ts";
+import { closed, flag, text, texts, whole, withDefault } from "../../tools/schema.ts";
+import { Worktrunk } from "../../tools/worktrunk/worktrunk.ts";
+import { copyFiles, filesToCopy } from "./copy.ts";
+import { approveHooks } from "./inputs.ts";
+import { allLabels, type Label, readLabel, writeLabel } from "./label.ts";
+import { pickPort } from "./port.ts";
+
+/** The worktree that an attempt set out to make. */
+interface Intent {
+  branch: string;
+  id: string;
+  base_commit: string;
+}
+
+export default defineStep({
+  name: "worktree.add",
+  description:
+    "Makes a branch and its worktree, beside the repository, and picks its port. Uses wt if it is installed.",
+  input: closed(
+    {
+      branch: text("The new branch."),
+      base: withDefault(text("The branch or commit that it starts from."), "HEAD"),
+      existing: withDefault(flag("If the branch exists, use it as it is, and its worktree if it has one."), false),
+      copy: texts("Globs of untracked files to copy from this project, such as .env. git is made to ignore them."),
+      approve_hooks: approveHooks,
+    },
+    ["base", "existing", "copy", "approve_hooks"],
+  ),
+  output: closed({
+    id: text("Differs for each worktree made, so that on a resume the work done in a lost one is redone."),
+    branch: text("The branch."),
+    path: text("The top of the worktree."),
+    dir: text("This project's folder in it: `path`, unless .flow/ is in a subfolder."),
+    port: whole("worktrunk's hash_port of the branch, or the next free one."),
+    base_commit: text("The commit that `base` named."),
+    copied: texts("The files that were copied."),
+    hooks: texts("The pre-start commands of .config/wt.toml that wt ran."),
+  }),
+
+  run: ({ branch, base, existing, copy = [], approve_hooks }, context) =>
+    changeRepository(context, async (repository) => {
+      const { git, root, commonDir } = repository;
+      const projectDir = projectDirAt(context.cwd);
+      const toFields = (path: string, { version: _, ...label }: Label) => {
+        const dir = join(path, relative(root, projectDir));
+        return { branch, path, dir: existsSync(dir) ? dir : path, ...label };
+      };
+
+      const note = new Note<Intent>(context);
+      const earlier = note.read()?.branch === branch ? note.read() : null;
+      const isNew = (await tipOf(git, branch)) === null;
+      if (isNew || !(existing || earlier)) await checkNewBranch(git, branch);
+      const worktrees = await listWorktrees(git);
+      const found = await usableWorktree(git, worktrees, branch);
+      const label = found && readLabel(found);
+      if (label && !existing && label.id !== earlier?.id) throw invalidInput(`"${branch}" is in use in ${found}.`);
+      if (label) return toFields(found, label);
+
+      const files = await filesToCopy(new Git(context.exec, projectDir), copy);
+      const base_commit = (!isNew && earlier?.base_commit) || (await resolveCommit(git, base));
+      const id = randomUUID();
+      const port = await pickPort(
+        branch,
+        allLabels(commonDir).map((other) => other.port),
+      );
+      const wanted = freePath(worktreePath(commonDir, branch), worktrees);
+      note.write({ branch, id, base_commit });
+      try {
+        const start = isNew ? base_commit : null;
+        const { path, hooks } = found
+          ? { path: found, hooks: [] }
+          : await checkOut({ branch, path: wanted, start, approve: approve_hooks }, git, context);
+        const copied = await copyIgnored(files, path, repository, context);
+        const made: Label = { version: 1, id, port, base_commit, copied, hooks };
+        writeLabel(path, made);
+        return toFields(path, made);
+      } catch (thrown) {
+        // Nobody has worked there yet. git itself leaves the branch behind when it cannot make the worktree.
+        const half = found ? undefined : await worktreeOf(git, branch);
+        if (half) await git.run(["worktree", "remove", "--force", half.path]);
+        if (isNew) await git.attempt(["update-ref", "-d", `refs/heads/${branch}`, base_commit]);
+        if (isNew) note.clear();
+        throw thrown;
+      }
+    }),
+});
+
+/** The path of the branch's worktree. One that was deleted by hand, or never finished, is cleared away. */
+async function usableWorktree(git: Git, worktrees: Worktree[], branch: string): Promise<string | null> {
+  const worktree = worktrees.find((each) => each.branch === branch);
+  if (!worktree) return null;
+  if (worktree.isMain) throw invalidInput(`"${branch}" is checked out in the repository itself, ${worktree.path}.`);
+  if (existsSync(worktree.path) && worktree.locked !== "initializing") return worktree.path;
+  await git.run(["worktree", "remove", "--force", "--force", worktree.path]);
+  worktrees.splice(worktrees.indexOf(worktree), 1);
+  return null;
+}
+
+function freePath(wanted: string, worktrees: Worktree[]): string {
+  for (let number = 1; ; number++) {
+    const path = number === 1 ? wanted : `${wanted}-${number}`;
+    if (!existsSync(path) && !worktrees.some((worktree) => worktree.path === path)) return path;
+  }
+}
+
+async function checkOut(
+  { branch, path, start, approve }: { branch: string; path: string; start: string | null; approve: boolean },
+  git: Git,
+  context: StepContext,
+): Promise<{ path: string; hooks: string[] }> {
+  const worktrunk = await Worktrunk.open(context, git.dir, approve);
+  if (worktrunk) return worktrunk.add(branch, path, start);
+  await git.run([
+    "worktree",
+    "add",
+    "--quiet",
+    ...(start ? ["--no-track", "-b", branch, path, start] : [path, branch]),
+  ]);
+  return { path, hooks: [] };
+}
+
+async function copyIgnored(
+  files: string[],
+  path: string,
+  { root, commonDir }: OpenRepository,
+  context: StepContext,
+): Promise<string[]> {
+  const git = new Git(context.exec, path);
+  const copied = await copyFiles(files, root, git);
+  const hidden = await ignore(git, commonDir, copied);
+  if (hidden.length > 0) context.warn(`git did not ignore ${listing(hidden)}. Now it does, through info/exclude.`);
+  return copied;
+}

@@ -1,0 +1,35 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { gitDirOf } from "../../tools/git/locate.ts";
+
+const FILE = "flow.json";
+
+/** What flow knows of a worktree that it made. It is kept among git's files for that worktree, and goes with it. */
+export interface Label {
+  version: 1;
+  id: string;
+  port: number;
+  base_commit: string;
+  copied: string[];
+  hooks: string[];
+}
+
+export function readLabel(path: string): Label | null {
+  const gitDir = gitDirOf(path);
+  return gitDir ? labelIn(gitDir) : null;
+}
+
+export function writeLabel(path: string, label: Label): void {
+  writeFileAtomic.sync(join(gitDirOf(path) ?? path, FILE), JSON.stringify(label));
+}
+
+export function allLabels(commonDir: string): Label[] {
+  const folder = join(commonDir, "worktrees");
+  return existsSync(folder) ? readdirSync(folder).flatMap((name) => labelIn(join(folder, name)) ?? []) : [];
+}
+
+function labelIn(gitDir: string): Label | null {
+  const file = join(gitDir, FILE);
+  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : null;
+}

@@ -1,0 +1,68 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { findProgram } from "../rig/programs.ts";
+import { PLAN, passed, repository } from "./rig.ts";
+
+/** One worker to harvest, through a mechanical conflict, and one to rebase. */
+async function beforeHarvest() {
+  const box = repository({ "list.txt": "a\n" }, { test: "test -e one.txt -o -e two.txt" }).write({ ".flow/plan.yaml": PLAN });
+  const [one] = await Promise.all([
+    box.worker("one", { "one.txt": "1" }, "--plan-tasks", "1.1"),
+    box.worker("two", { "two.txt": "2" }),
+  ]);
+  box.commitIn(one.path, { "list.txt": "a\none\n" }, "List one");
+  box.commitIn(".", { "list.txt": "a\ntrunk\n" }, "List trunk");
+  return box;
+}
+
+function expectHarvested(box, run) {
+  expect(passed(run)).toMatchObject({ merged: ["one"], rebased: ["two"], kept: [], blocked: [], conflicted: [] });
+  const merged = ["Start", "List trunk", "Change one.txt", "List one"];
+  expect([box.subjects(), box.subjects("two")]).toEqual([merged, [...merged, "Change two.txt"]]);
+  expect([box.read("list.txt"), box.git("status", "--short")]).toEqual(["a\ntrunk\none\n", "?? .flow/"]);
+  expect([box.branches(), box.exists(`${box.dir}.one`)]).toEqual([["trunk", "two"], false]);
+  expect(box.read(".flow/plan.yaml")).toContain("status: merged");
+}
+
+/** Kills flow right after it has recorded the end of a step that it did not reuse. */
+const KILLER = `
+  const fs = require("node:fs");
+  for (const name of ["writeSync", "appendFileSync", "writeFileSync"]) {
+    const write = fs[name];
+    fs[name] = (target, data, ...rest) => {
+      const written = write(target, data, ...rest);
+      const line = String(data);
+      if (/"type":"step.finished"/.test(line) && /"kind":"uses"/.test(line) && !/"reused":true|"status":"skipped"/.test(line)) {
+        process.kill(process.pid, "SIGKILL");
+      }
+      return written;
+    };
+  }
+  require("node:module").syncBuiltinESMExports();`;
+
+test("killed after each step of a harvest in turn, flow resumes it and merges each commit once", async () => {
+  const box = (await beforeHarvest()).write({ "../killer.cjs": KILLER });
+  const env = { NODE_OPTIONS: `--require ${join(box.root, "killer.cjs")}` };
+  let run = await box.flow(["run", "harvest-and-rebase", "--branch", "one"], { env });
+  let kills = 0;
+  for (; run.signal === "SIGKILL" && kills < 60; kills++) run = await box.flow(["resume"], { env });
+  expect(kills).toBeGreaterThan(15);
+  expectHarvested(box, run);
+});
+
+test("killed after each change that git makes, before it is recorded, flow resumes the harvest all the same", async () => {
+  const box = await beforeHarvest();
+  box.write({
+    "../bin/git": `#!/bin/sh
+      '${findProgram("git")}' "$@"; code=$?
+      change=$(echo "$*" | grep -Eo 'rebase --(quiet|continue)|merge --quiet|worktree remove|branch --quiet')
+      [ -n "$change" ] && mkdir "${box.root}/killed/$change in \${PWD##*/}" 2>/dev/null && kill -9 $PPID
+      exit $code`,
+  });
+  fs.mkdirSync(join(box.root, "killed"));
+  let run = await box.run("harvest-and-rebase", "--branch", "one");
+  while (run.signal === "SIGKILL") run = await box.flow(["resume"]);
+  expect(fs.readdirSync(join(box.root, "killed"))).toHaveLength(6);
+  expectHarvested(box, run);
+});

@@ -1,0 +1,53 @@
+import fs from "node:fs";
+import { expect, test } from "vitest";
+import { PLAN, passed, repository } from "./rig.ts";
+
+test("a worker with one unmerged commit, or only an untracked file, is refused with what would be lost", async () => {
+  const box = repository();
+  box.git("config", "status.showUntrackedFiles", "no");
+  const [committed, untracked] = await Promise.all([box.worker("committed", { "a.txt": "a" }), box.worker("untracked")]);
+  box.write({ [`${untracked.path}/notes/idea.txt`]: "idea" });
+
+  const runs = await Promise.all(["committed", "untracked"].map((branch) => box.run("teardown", "--branch", branch)));
+  expect(runs.map(({ exitCode, json }) => [exitCode, json.error.message])).toEqual([
+    [1, expect.stringMatching(/would lose 1 unmerged commit \(\w+ Change a\.txt\)/)],
+    [1, expect.stringContaining("would lose 1 uncommitted file (notes/idea.txt)")],
+  ]);
+  expect([box.exists(`${committed.path}/a.txt`), box.exists(`${untracked.path}/notes/idea.txt`)]).toEqual([true, true]);
+});
+
+test("with force, commits, staged and edited files are saved under a ref, and the name can be used again", async () => {
+  const box = repository().write({ ".flow/plan.yaml": PLAN });
+  const { path } = await box.worker("a;$(b)", { "a.txt": "committed" }, "--plan-tasks", "1.1,1.10");
+  box.write({ [`${path}/a.txt`]: "staged" }).git("-C", path, "add", "a.txt");
+  box.write({ [`${path}/a.txt`]: "edited", [`${path}/new.txt`]: "untracked" });
+
+  const { saved, requeued } = passed(await box.run("teardown", "--branch", "a;$(b)", "--force"));
+  expect(saved).toMatch(/^refs\/flow\/saved\/a-b-\w{7}$/);
+  expect([":a.txt", ":new.txt", "^2:a.txt", "^:a.txt"].map((file) => box.git("show", saved + file))).toEqual([
+    "edited",
+    "untracked",
+    "staged",
+    "committed",
+  ]);
+  expect([requeued, box.branches(), box.exists(path)]).toEqual([["1.1", "1.10"], ["trunk"], false]);
+  expect((await box.worker("a;$(b)", {}, "--plan-tasks", "1.1")).path).toBe(path);
+});
+
+test("commits on a detached HEAD count as work, and a nested repository is not removed even with force", async () => {
+  const box = repository();
+  const { path } = await box.worker("a");
+  box.git("-C", path, "switch", "-q", "--detach");
+  box.commitIn(path, { "a.txt": "a" }, "Adrift");
+  box.git("init", "-q", `${path}/vendor`);
+  const { json } = await box.run("teardown", "--branch", "a", "--force");
+  expect(json.error).toMatchObject({ code: "unsaved_work", message: expect.stringMatching(/Adrift.*nested repository vendor/) });
+});
+
+test("a worker whose worktree was deleted by hand shows as missing, and can be torn down", async () => {
+  const box = repository();
+  fs.rmSync((await box.worker("a")).path, { recursive: true });
+  expect(passed(await box.run("status")).workers).toMatchObject([{ branch: "a", state: "missing" }]);
+  expect(passed(await box.run("teardown", "--branch", "a")).saved).toBe(null);
+  expect([box.branches(), box.git("worktree", "list").split("\n").length]).toEqual([["trunk"], 1]);
+});

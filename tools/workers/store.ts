@@ -1,0 +1,101 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { FlowError, messageOf } from "../../engine/errors.ts";
+import { digest } from "../../engine/hash.ts";
+import { suggest } from "../../engine/text.ts";
+import { locateRepository } from "../git/locate.ts";
+import type { Check } from "../project/commands.ts";
+
+// Workers are recorded in the repository itself, so that flow finds them from every worktree and every terminal.
+
+export const WORKER_VERSION = 1;
+
+export interface Worker {
+  version: number;
+  branch: string;
+  /** The local branch that it was spawned from, and is harvested into. */
+  base: string;
+  /** Where its branch is while it has no commits of its own. */
+  base_commit: string;
+  path: string;
+  /** The project's folder within `path`. */
+  dir: string;
+  /** The project's folder in the checkout that it was spawned from, which has the plan. */
+  home: string;
+  port: number;
+  title: string;
+  task: string;
+  kind: string;
+  team: string[];
+  plan_tasks: string[];
+  /** Its terminal session, and tmux or cmux. Null if it is headless. */
+  session: string | null;
+  backend: string | null;
+  /** The task file and what was copied: never to be committed. */
+  private_files: string[];
+  checks: Check[];
+  /** The run that spawned it. */
+  run: { id: string; dir: string };
+  spawned_at: string;
+  finished_at: string | null;
+  pr: string | null;
+  /** Why a harvest left it, which stands while its branch is at that commit. */
+  problem: { commit: string; message: string } | null;
+}
+
+/** In the order in which they were spawned. */
+export function readWorkers(commonDir: string): Worker[] {
+  const folder = folderOf(commonDir);
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
+  const workers = names.flatMap((name) => readRecord(join(folder, name)) ?? []);
+  return workers.sort((a, b) => a.spawned_at.localeCompare(b.spawned_at) || a.branch.localeCompare(b.branch));
+}
+
+export function readWorker(commonDir: string, branch: string): Worker | null {
+  return readRecord(fileOf(commonDir, branch));
+}
+
+export function requireWorker(commonDir: string, branch: string): Worker {
+  const worker = readWorker(commonDir, branch);
+  if (worker) return worker;
+  const known = readWorkers(commonDir).map((other) => other.branch);
+  throw new FlowError("unknown_worker", `There is no worker "${branch}". ${suggest(branch, known)}`, {
+    permanent: true,
+  });
+}
+
+/** The worker whose worktree holds this folder. */
+export function workerAt(cwd: string): Worker | undefined {
+  const repository = locateRepository(cwd);
+  return repository ? readWorkers(repository.commonDir).find(({ path }) => path === repository.root) : undefined;
+}
+
+export function writeWorker(commonDir: string, worker: Worker): void {
+  mkdirSync(folderOf(commonDir), { recursive: true });
+  writeFileAtomic.sync(fileOf(commonDir, worker.branch), `${JSON.stringify(worker, null, 2)}\n`);
+}
+
+export function deleteWorker(commonDir: string, branch: string): void {
+  rmSync(fileOf(commonDir, branch), { force: true });
+}
+
+function readRecord(file: string): Worker | null {
+  try {
+    const worker: Worker = JSON.parse(readFileSync(file, "utf8"));
+    if (worker.version > WORKER_VERSION) throw new Error("a newer flow wrote it. Upgrade flow");
+    return worker;
+  } catch (thrown) {
+    // Another process may have just removed the worker.
+    if (!existsSync(file)) return null;
+    throw new FlowError("bad_record", `Cannot read the worker in ${file}: ${messageOf(thrown)}.`, { permanent: true });
+  }
+}
+
+function folderOf(commonDir: string): string {
+  return join(commonDir, "flow", "workers");
+}
+
+function fileOf(commonDir: string, branch: string): string {
+  return join(folderOf(commonDir), `${digest(branch)}.json`);
+}

@@ -1,0 +1,74 @@
+name: finish-worker
+description: "What a worker runs when it is done: check its work, and mark it as ready to be harvested."
+
+inputs:
+  branch: {required: false, description: "The worker. By default, the one whose worktree this is."}
+  pr: {type: boolean, default: false, description: Also push the branch and open its pull request.}
+
+steps:
+  - id: worker
+    uses: worker.find
+    with:
+      branch: "{{inputs.branch}}"
+
+  - id: ready
+    uses: worker.ready
+    with: {branch: "{{steps.worker.branch}}", to: finish}
+
+  - id: check
+    cwd: "{{steps.worker.dir}}"
+    env:
+      PORT: "{{steps.worker.port}}"
+    uses: project.check
+    with:
+      commit: "{{steps.ready.commit}}"
+
+  - id: push
+    if: inputs.pr
+    uses: git.push
+    with: {branch: "{{steps.worker.branch}}", rebased: true}
+
+  - id: pr
+    if: inputs.pr
+    uses: github.pull_request
+    with:
+      branch: "{{steps.worker.branch}}"
+      base: "{{steps.worker.base}}"
+      title: "{{steps.worker.title}}"
+      body: "{{steps.worker.task}}"
+
+  - id: finish
+    uses: worker.update
+    with: {branch: "{{steps.worker.branch}}", finished: true, pr: "{{steps.pr.url}}"}
+
+  - id: tick
+    uses: plan.update
+    with: {branch: "{{steps.worker.branch}}", status: finished}
+
+  - id: sidebar
+    if: steps.worker.session != null
+    continue_on_error: true
+    uses: terminal.status
+    with:
+      session: "{{steps.worker.session}}"
+      backend: "{{steps.worker.backend}}"
+      progress: 1
+      label: finished
+      notify: {title: "{{steps.worker.branch}} has finished", body: "{{default steps.pr.url steps.worker.title}}"}
+
+outputs:
+  branch: steps.worker.branch
+  commit: steps.ready.commit
+  checks: steps.check.passed
+  pr: steps.finish.pr
+
+reports:
+  text: |
+    {{#if (eq run.status "passed")}}
+    {{outputs.branch}} is finished, and ready to be harvested.
+    {{#if outputs.pr}}
+    {{outputs.pr}}
+    {{/if}}
+    {{else}}
+    Not finished.
+    {{/if}}

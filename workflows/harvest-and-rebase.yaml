@@ -1,0 +1,180 @@
+name: harvest-and-rebase
+description: Check, review and merge finished workers, one after another, and then rebase the rest.
+
+inputs:
+  branch: {required: false, description: "This worker, finished or not. By default, every finished one."}
+  review: {type: boolean, default: true, description: Review each first. A major or critical finding blocks it.}
+  profile: {required: false, description: The review's profile.}
+  squash: {type: boolean, default: false, description: Merge each worker as one commit.}
+  push: {type: boolean, default: false, description: Push the branches that were merged into.}
+  approve_hooks: {type: boolean, default: false, description: Let wt run hooks of .config/wt.toml that you have not approved.}
+
+vars:
+  reasons:
+    up_to_date: It is up to date.
+    merged: Its work is merged already. Harvest it to clear it away.
+
+steps:
+  # A broken plan or a dirty target is an error now, before anything has changed.
+
+  - id: plan
+    uses: plan.read
+
+  - id: chosen
+    uses: worker.choose
+    with:
+      branch: "{{inputs.branch}}"
+
+  # One worker that cannot be merged does not hold up the next.
+
+  - id: harvest
+    name: "harvest {{worker.branch}}"
+    for_each: steps.chosen.workers
+    as: worker
+    concurrency: 1
+    continue_on_error: true
+    steps:
+      - id: rebase
+        workflow: workers/catch-up
+        with: {branch: "{{worker.branch}}", to: merge}
+
+      # Work that is there already, as after a squash merge on a forge, is only cleared away.
+      - id: land
+        if: steps.rebase.outcome != "merged" && steps.rebase.commit != steps.rebase.onto
+        steps:
+          - id: checks
+            if: "!steps.rebase.checked"
+            cwd: "{{worker.dir}}"
+            env:
+              PORT: "{{worker.port}}"
+            steps:
+              - uses: project.install
+              - uses: project.check
+                with:
+                  commit: "{{steps.rebase.commit}}"
+
+          - id: squash
+            if: inputs.squash
+            uses: git.squash
+            with: {from: "{{steps.rebase.onto}}", to: "{{steps.rebase.commit}}", subject: "{{worker.title}}"}
+
+          # The review and the merge name this commit, so nothing that comes later can slip in.
+          - id: final
+            set:
+              commit: "{{default steps.squash.commit steps.rebase.commit}}"
+
+          - id: review
+            if: inputs.review
+            workflow: review
+            with:
+              subject: "{{steps.rebase.onto}}..{{steps.final.commit}}"
+              goal: "{{worker.task}}"
+              task: "worker {{worker.branch}}"
+              profile: "{{inputs.profile}}"
+              fail_on: major
+              post: false
+
+          - id: merge
+            uses: git.fast_forward
+            with: {branch: "{{worker.base}}", to: "{{steps.final.commit}}"}
+
+      - id: tick
+        uses: plan.update
+        with: {branch: "{{worker.branch}}", status: merged}
+
+      - id: close
+        if: worker.session != null
+        uses: terminal.close
+        with: {session: "{{worker.session}}", backend: "{{worker.backend}}"}
+
+      # This refuses if the worktree has come to hold anything that was not merged.
+      - id: remove
+        uses: worktree.remove
+        with:
+          branch: "{{worker.branch}}"
+          path: "{{worker.path}}"
+          merged_into: "{{worker.base}}"
+          approve_hooks: "{{inputs.approve_hooks}}"
+
+      - id: forget
+        uses: worker.forget
+        with: {branch: "{{worker.branch}}", merged_into: "{{worker.base}}"}
+    finally:
+      - id: note
+        if: run.status in ["failed", "error"]
+        uses: worker.update
+        with: {branch: "{{worker.branch}}", problem: "{{run.error.message}}"}
+
+  - id: sorted
+    set:
+      merged: steps.harvest.items.filter(h, h.land.status in ["passed", "skipped"])
+      left: steps.harvest.items.filter(h, !(h.land.status in ["passed", "skipped"]))
+
+  - id: moved
+    set:
+      branches: steps.chosen.targets.filter(target, steps.sorted.merged.exists(h, h.item.base == target))
+
+  # Keep the others current. One that is dirty, or whose agent is busy, is left alone.
+
+  - id: list
+    if: size(steps.moved.branches) > 0
+    uses: worker.list
+    with:
+      bases: "{{steps.moved.branches}}"
+
+  - id: others
+    name: "rebase {{other.branch}}"
+    for_each: steps.list.workers
+    as: other
+    if: "!steps.chosen.workers.exists(w, w.branch == other.branch)"
+    concurrency: 1
+    continue_on_error: true
+    workflow: workers/catch-up
+    with:
+      branch: "{{other.branch}}"
+
+  - id: result
+    set:
+      merged: steps.sorted.merged.map(h, h.item.branch)
+      kept: >-
+        steps.sorted.merged.filter(h, h.error != null).map(h, {"branch": h.item.branch, "reason": h.error.message})
+      blocked: >-
+        steps.sorted.left.filter(h, h.rebase.outcome != "conflict")
+          .map(h, {"branch": h.item.branch, "reason": h.error.message})
+      conflicted: >-
+        (steps.sorted.left.map(h, h.rebase) + steps.others.items).filter(r, r.outcome == "conflict")
+          .map(r, {"branch": r.branch, "files": r.conflicts, "reason": r.error.message})
+      rebased: steps.others.items.filter(r, r.outcome == "rebased").map(r, r.item.branch)
+      skipped: >-
+        steps.others.items.filter(r, r.status != "skipped" && !(r.outcome in ["rebased", "conflict"]))
+          .map(r, {"branch": r.item.branch, "reason": r.error != null ? r.error.message : vars.reasons[r.outcome]})
+
+  - id: push
+    for_each: steps.moved.branches
+    if: inputs.push
+    uses: git.push
+    with:
+      branch: "{{item}}"
+
+  - id: cleared
+    assert: steps.sorted.merged.all(h, h.status != "error")
+    code: not_cleared
+    message: A worker was merged, but clearing it away went wrong.
+
+  - id: gate
+    assert: size(steps.sorted.left) == 0
+    message: "Not merged: {{#each steps.sorted.left}}{{item.branch}}{{#unless @last}}, {{/unless}}{{/each}}."
+
+outputs:
+  merged: steps.result.merged
+  rebased: steps.result.rebased
+  conflicted: steps.result.conflicted
+  blocked: steps.result.blocked
+  skipped: steps.result.skipped
+  kept: steps.result.kept
+  reviews: >-
+    steps.harvest.items.filter(h, h.land.review != null && h.land.review.findings != null)
+      .map(h, {"branch": h.item.branch, "findings": h.land.review.findings})
+
+reports:
+  text: "{{> prompts/workers/harvest.txt}}"

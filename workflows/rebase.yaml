@@ -1,0 +1,40 @@
+name: rebase
+description: Fetch, and rebase this branch. A conflict changes nothing, and names its files.
+
+inputs:
+  base:
+    required: false
+    description: The branch to rebase onto. By default the one that this worker goes into, or else the default branch.
+
+steps:
+  - id: worker
+    uses: worker.find
+    with: {required: false}
+
+  - id: fetch
+    uses: git.fetch
+    with:
+      branch: "{{default inputs.base steps.worker.base}}"
+
+  - id: rebase
+    uses: git.rebase
+    with:
+      onto: "{{steps.fetch.latest}}"
+
+outputs:
+  outcome: steps.rebase.outcome
+  onto: steps.fetch.latest
+  commit: steps.rebase.commit
+  conflicts: steps.rebase.conflicts
+
+reports:
+  text: |
+    {{#if (eq outputs.outcome "rebased")}}
+    Rebased onto {{outputs.onto}}.
+    {{else if (eq outputs.outcome "up_to_date")}}
+    Already up to date with {{outputs.onto}}.
+    {{else if (eq outputs.outcome "merged")}}
+    Left alone: {{outputs.onto}} has all of this branch's work.
+    {{else}}
+    Not rebased. To resolve the conflicts: git rebase {{outputs.onto}}
+    {{/if}}

@@ -1,0 +1,45 @@
+name: spawn-ready
+description: Spawn a worker for each task of the plan whose dependencies are merged.
+
+inputs:
+  max: {type: integer, minimum: 1, required: false, description: The most workers to spawn.}
+  # These are passed on. Left out, they are spawn-worker's own defaults, or the config's for it.
+  headless: {type: boolean, required: false, description: "Run each agent to its end with no terminal."}
+  model: {required: false, description: "The agent, as backend[/model][:effort]."}
+  trust_folder: {type: boolean, required: false, description: Answer yes if an agent asks whether to trust its worktree.}
+
+steps:
+  - id: plan
+    uses: plan.read
+    with:
+      required: true
+      max_ready: "{{inputs.max}}"
+
+  - id: spawn
+    name: "{{task.branch}}"
+    for_each: steps.plan.ready
+    as: task
+    workflow: spawn-worker
+    with:
+      branch: "{{task.branch}}"
+      plan_tasks: ["{{task.id}}"]
+      headless: "{{inputs.headless}}"
+      model: "{{inputs.model}}"
+      trust_folder: "{{inputs.trust_folder}}"
+
+outputs:
+  workers: >-
+    steps.spawn.items.filter(w, w.status == "passed").map(w, {
+      "task": w.item.id, "branch": w.branch, "path": w.path, "port": w.port, "team": w.team, "attach": w.attach
+    })
+
+reports:
+  text: |
+    {{#each outputs.workers as |worker|}}
+    {{worker.branch}}: {{join worker.team}}
+      {{default worker.attach worker.path}}
+    {{else}}
+    No worker was spawned.
+    {{/each}}
+
+    Next: flow run status

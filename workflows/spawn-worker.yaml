@@ -1,0 +1,254 @@
+name: spawn-worker
+description: Start an agent team on a task, in its own branch, worktree and terminal.
+
+# To change a team: flow eject spawn-worker, and edit these tables.
+vars:
+  teams:
+    ui:
+      roles: [lead, tester, reviewer, security]
+      layout: web
+      testing: Unit tests of each component's states (empty, loading, failed, full) and keyboard use, and a story for each if the project has Storybook.
+    api:
+      roles: [lead, tester, reviewer, security]
+      layout: web
+      testing: API tests through the real entry point, for success, invalid input, missing permission and a failing dependency.
+    infra:
+      roles: [lead, tester, security]
+      layout: tool
+      testing: Smoke tests that run the changed script or validate the changed configuration, without touching anything live.
+    cli:
+      roles: [lead, tester, security]
+      layout: tool
+      testing: Smoke tests that run the real command, and check its output and exit code for good and bad arguments.
+    docs:
+      roles: [lead]
+      layout: minimal
+      testing: Run each command and example that the text shows.
+
+  roles:
+    lead: |
+      You own the result. Read the code around the task before changing it, follow its conventions, and build the
+      smallest change that does all of the task. You write the implementation, and you alone commit. Settle every
+      finding that you are given: fix it, or say why it is wrong. Never weaken or skip a test to make it pass.
+    tester: |
+      Start when the lead does, and work from the task, not from the implementation, so that your tests say what
+      should happen. Use the project's own test tools, and change only tests and their fixtures. Cover the main path,
+      the edges and the failures. See each test fail before you trust it. When one finds a fault, give the lead the
+      command, what you expected and what happened.
+    reviewer: |
+      Once the tests pass, read the whole diff against the task. Look for what was asked and is missing, wrong
+      behaviour, unhandled failures, callers that were not updated, and code that the project already has. Change
+      nothing. Give the lead each finding with its file and line and the case in which it goes wrong. Leave style
+      to the linter. If you find nothing, say so.
+    security: |
+      You report and never fix: change no file, so that the one who finds a hole is not the one who vouches for its
+      repair. Follow untrusted input through the diff to where it is used. Look for injection, missing
+      authentication or authorisation, secrets and personal data in code or logs, unsafe defaults, and new
+      dependencies. For each finding give the file and line, how it is exploited, a repair, a test that would show
+      it, and a severity: critical, major or minor. Report only what you can trace. A critical or major finding
+      blocks the work until the lead has repaired it and you have looked again. If one still stands after two
+      repairs, the team stops and asks the person.
+
+inputs:
+  branch: {description: "The new branch, which also names the worker."}
+  task: {required: false, description: What to do. It may be left out when there are plan tasks.}
+  plan_tasks: {type: array, items: {type: string}, default: [], description: Ids of the plan's tasks that it takes.}
+  kind: {required: false, description: "ui, api, infra, cli or docs. By default the plan's, or else a guess."}
+  solo: {type: boolean, default: false, description: "Only the lead, in a single pane."}
+  team: {type: boolean, default: false, description: "Every role, whatever the kind."}
+  base: {required: false, description: "The branch to start from and be harvested into. By default, the current one."}
+  headless: {type: boolean, default: false, description: "Run the agent to its end with no terminal, and commit its work."}
+  model: {default: claude, description: "The agent, as backend[/model][:effort]."}
+  backend: {required: false, enum: [tmux, cmux], description: "Where to open its terminal. By default, the one in use."}
+  trust_folder: {type: boolean, default: false, description: Answer yes if the agent asks whether to trust the worktree.}
+  approve_hooks: {type: boolean, default: false, description: Let wt run hooks of .config/wt.toml that you have not approved.}
+
+steps:
+  # Decide everything first, so that bad input changes nothing.
+
+  - id: has_task
+    assert: size(inputs.plan_tasks) > 0 || (inputs.task != null && inputs.task.trim() != "")
+    code: invalid_input
+    message: Say what the worker is to do, with --task or --plan-tasks.
+
+  - id: plan
+    uses: plan.select
+    with:
+      tasks: "{{inputs.plan_tasks}}"
+      branch: "{{inputs.branch}}"
+
+  - id: task
+    set:
+      text: "{{> prompts/workers/task.md}}"
+
+  - id: team
+    uses: worker.team
+    with:
+      teams: "{{vars.teams}}"
+      roles: "{{vars.roles}}"
+      task: "{{steps.task.text}}"
+      plan_tasks: "{{steps.plan.tasks}}"
+      kind: "{{inputs.kind}}"
+      solo: "{{inputs.solo}}"
+      everyone: "{{inputs.team}}"
+
+  - id: layout
+    set:
+      name: >-
+        inputs.solo ? "minimal" : steps.team.layout == "web" && project.dev == null ? "tool" : steps.team.layout
+
+  - id: vet
+    uses: worker.vet
+    with:
+      branch: "{{inputs.branch}}"
+      base: "{{inputs.base}}"
+      model: "{{inputs.model}}"
+      headless: "{{inputs.headless}}"
+
+  - id: terminal
+    if: "!inputs.headless"
+    uses: terminal.detect
+    with:
+      backend: "{{inputs.backend}}"
+
+  # Set it up. From here on a failure leaves a worker: flow resume finishes it, and teardown removes it.
+
+  - id: tree
+    uses: worktree.add
+    with:
+      branch: "{{inputs.branch}}"
+      base: "{{steps.vet.base}}"
+      copy: "{{project.copy}}"
+      approve_hooks: "{{inputs.approve_hooks}}"
+
+  - id: briefing
+    set:
+      text: "{{> prompts/workers/briefing.md}}"
+
+  - id: worker
+    uses: worker.register
+    with:
+      worktree: "{{steps.tree}}"
+      base: "{{steps.vet.base}}"
+      task: "{{steps.task.text}}"
+      briefing: "{{steps.briefing.text}}"
+      kind: "{{steps.team.kind}}"
+      team: "{{steps.team.names}}"
+      plan_tasks: "{{inputs.plan_tasks}}"
+      backend: "{{steps.terminal.backend}}"
+
+  - id: claim
+    uses: plan.update
+    with:
+      branch: "{{inputs.branch}}"
+      tasks: "{{inputs.plan_tasks}}"
+      status: working
+
+  - id: install
+    cwd: "{{steps.worker.dir}}"
+    uses: project.install
+    with:
+      already_run: "{{steps.tree.hooks}}"
+
+  # Start the agent in a terminal, where it goes on after this run.
+
+  - id: workspace
+    if: "!inputs.headless"
+    cwd: "{{steps.worker.dir}}"
+    env:
+      PORT: "{{steps.worker.port}}"
+      CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: "1"
+    steps:
+      - id: start
+        uses: terminal.send
+        with:
+          <<: &session {session: "{{steps.worker.session}}", backend: "{{steps.worker.backend}}"}
+          prompt: "{{steps.briefing.text}}"
+          runner: "{{steps.vet.backend}}"
+          model: "{{inputs.model}}"
+          trust_folder: "{{inputs.trust_folder}}"
+
+      - id: web
+        if: steps.layout.name == "web"
+        uses: terminal.layout
+        with:
+          <<: *session
+          panes:
+            - {name: browser, split: right, url: "http://localhost:{{steps.worker.port}}"}
+            - {name: dev, split: down, size: 20, command: "{{project.dev}}"}
+
+      - id: tool
+        if: steps.layout.name == "tool"
+        uses: terminal.layout
+        with:
+          <<: *session
+          panes:
+            - {name: shell, split: right, size: 40}
+
+      - id: sidebar
+        uses: terminal.status
+        with:
+          <<: *session
+          progress: 0
+          status:
+            task: "{{steps.worker.title}}"
+            branch: "{{inputs.branch}}"
+            url: '{{#if (eq steps.layout.name "web")}}http://localhost:{{steps.worker.port}}{{/if}}'
+
+  # Or run it here, to its end.
+
+  - id: headless
+    if: inputs.headless
+    cwd: "{{steps.worker.dir}}"
+    env:
+      PORT: "{{steps.worker.port}}"
+    steps:
+      - id: agent
+        uses: agent.run
+        timeout: 2h
+        with:
+          prompt: "{{steps.briefing.text}}"
+          model: "{{inputs.model}}"
+          access: write
+
+      - id: commit
+        uses: git.commit
+        with:
+          message: "{{steps.worker.title}}"
+
+      - id: finish
+        uses: worker.update
+        with: {branch: "{{inputs.branch}}", finished: true}
+
+      - id: tick
+        uses: plan.update
+        with: {branch: "{{inputs.branch}}", status: finished}
+
+outputs:
+  branch: steps.tree.branch
+  path: steps.tree.path
+  port: steps.tree.port
+  base: steps.vet.base
+  base_commit: steps.tree.base_commit
+  kind: steps.team.kind
+  team: steps.team.names
+  layout: steps.layout.name
+  session: steps.worker.session
+  attach: steps.workspace.start.attach
+  answer: steps.headless.agent.text
+
+reports:
+  text: |
+    {{outputs.branch}} {{#if inputs.headless}}has finished{{else}}is at work{{/if}}: {{steps.worker.title}}
+
+      team      {{join outputs.team}} ({{outputs.kind}})
+      worktree  {{outputs.path}}
+    {{#if inputs.headless}}
+
+    {{outputs.answer}}
+
+    Next: flow run harvest-and-rebase
+    {{else}}
+      port      {{outputs.port}}
+      watch it  {{outputs.attach}}
+    {{/if}}

@@ -1,0 +1,54 @@
+name: status
+description: Show the plan's progress, where each worker stands, and what to do next.
+
+steps:
+  - id: plan
+    uses: plan.read
+
+  - id: list
+    needs: []
+    uses: worker.list
+
+  - id: group
+    set:
+      finished: steps.list.workers.filter(w, w.state == "finished" && w.problem == null).map(w, w.branch)
+      asking: steps.list.workers.filter(w, w.state in ["dialog", "idle"] && w.problem == null).map(w, w.branch)
+      stopped: steps.list.workers.filter(w, w.state in ["stopped", "missing"] && w.problem == null).map(w, w.branch)
+      troubled: steps.list.workers.filter(w, w.problem != null)
+      ready: steps.plan.ready.map(task, task.id)
+
+  - id: next
+    set:
+      advice: "{{> prompts/workers/next.txt}}"
+
+outputs:
+  workers: steps.list.workers
+  goal: steps.plan.goal
+  tasks: steps.plan.tasks
+  ready: steps.plan.ready
+  next: steps.next.advice.split("\n").filter(line, line != "")
+
+reports:
+  text: |
+    {{#if outputs.tasks}}
+    {{outputs.goal}}
+    {{steps.plan.progress}}
+
+    {{steps.plan.table}}
+
+    {{/if}}
+    {{#if outputs.workers}}
+    {{steps.list.table}}
+
+    {{/if}}
+    {{#each outputs.next}}
+    → {{this}}
+    {{else}}
+    {{#if outputs.workers}}
+    Nothing to do but wait.
+    {{else if outputs.tasks}}
+    Nothing is left to start.
+    {{else}}
+    No workers and no plan. Start with flow run plan --goal "…", or flow run spawn-worker.
+    {{/if}}
+    {{/each}}

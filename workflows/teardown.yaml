@@ -1,0 +1,73 @@
+name: teardown
+description: Remove a worker without merging it, and requeue its tasks. Refuses to lose commits or files.
+
+inputs:
+  branch: {description: The worker.}
+  force: {type: boolean, default: false, description: "Save what would be lost under a ref, and go on."}
+  approve_hooks: {type: boolean, default: false, description: Let wt run hooks of .config/wt.toml that you have not approved.}
+
+x-worktree: &worktree
+  branch: "{{inputs.branch}}"
+  path: "{{steps.worker.path}}"
+  merged_into: "{{steps.worker.base}}"
+
+steps:
+  - id: worker
+    uses: worker.find
+    with: {branch: "{{inputs.branch}}", to_remove: true}
+
+  # A broken plan is an error now, before anything has changed.
+  - id: plan
+    if: size(steps.worker.plan_tasks) > 0
+    uses: plan.read
+
+  - id: inspect
+    reuse: false
+    uses: worktree.inspect
+    with: *worktree
+
+  - id: guard
+    assert: inputs.force || steps.inspect.unsaved == null
+    message: >-
+      Tearing down {{inputs.branch}} would lose {{steps.inspect.unsaved}}.
+      Harvest it, or add --force to save that under a ref first.
+
+  - id: close
+    if: steps.worker.session != null
+    uses: terminal.close
+    with:
+      session: "{{steps.worker.session}}"
+      backend: "{{steps.worker.backend}}"
+
+  - id: remove
+    uses: worktree.remove
+    with:
+      <<: *worktree
+      force: "{{inputs.force}}"
+      approve_hooks: "{{inputs.approve_hooks}}"
+
+  - id: requeue
+    uses: plan.update
+    with: {branch: "{{inputs.branch}}", status: queued}
+
+  - id: forget
+    uses: worker.forget
+    with:
+      branch: "{{inputs.branch}}"
+
+outputs:
+  removed: steps.remove.status == "passed"
+  commits: steps.inspect.commits
+  files: steps.inspect.files
+  saved: steps.remove.saved
+  requeued: steps.requeue.tasks
+
+reports:
+  text: |
+    {{inputs.branch}} {{#if outputs.removed}}is torn down{{else}}stays{{/if}}.
+    {{#if outputs.saved}}
+    Its work is saved. To get it back: git branch rescued {{outputs.saved}}
+    {{/if}}
+    {{#if outputs.requeued}}
+    Queued again: {{join outputs.requeued}}
+    {{/if}}

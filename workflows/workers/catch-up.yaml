@@ -1,0 +1,91 @@
+name: catch-up
+description: Rebase one worker onto the branch that it goes into. A conflict leaves its tree exactly as it was.
+
+inputs:
+  branch: {description: The worker.}
+  to: {enum: [rebase, merge], default: rebase, description: What it has to be ready for.}
+
+x-inside: &inside
+  cwd: "{{steps.worker.dir}}"
+  env:
+    PORT: "{{steps.worker.port}}"
+
+steps:
+  - id: worker
+    uses: worker.find
+    with:
+      branch: "{{inputs.branch}}"
+
+  - id: ready
+    uses: worker.ready
+    with: {branch: "{{inputs.branch}}", to: "{{inputs.to}}"}
+
+  # First tier: mechanical conflicts are resolved, and that is kept only if the checks then pass.
+
+  - id: rebase
+    <<: *inside
+    uses: git.rebase
+    with:
+      onto: "{{steps.worker.base}}"
+      resolve: true
+      regenerate: "{{project.regenerate}}"
+      allow_conflict: true
+
+  - id: trial
+    <<: *inside
+    if: size(steps.rebase.resolved) > 0
+    continue_on_error: true
+    steps:
+      - uses: project.install
+      - uses: project.check
+        with:
+          commit: "{{steps.rebase.commit}}"
+
+  - id: undo
+    <<: *inside
+    if: steps.trial.error != null
+    uses: git.reset
+    with: {from: "{{steps.rebase.commit}}", to: "{{steps.rebase.previous}}"}
+
+  - id: conflict
+    set:
+      files: "steps.trial.error != null ? steps.rebase.resolved : steps.rebase.conflicts"
+
+  # Its dependencies follow its files. Should that fail, its next checks will tell.
+  - id: install
+    <<: *inside
+    if: steps.rebase.outcome == "rebased"
+    continue_on_error: true
+    uses: project.install
+
+  # Second tier: any other conflict goes back to the worker's agent. Third: with no agent, it is the user's.
+
+  - id: hand_back
+    if: size(steps.conflict.files) > 0 && steps.worker.session != null
+    continue_on_error: true
+    uses: terminal.send
+    with:
+      session: "{{steps.worker.session}}"
+      backend: "{{steps.worker.backend}}"
+      start: false
+      prompt: "{{> prompts/workers/conflict.md}}"
+
+  - id: clean
+    assert: size(steps.conflict.files) == 0
+    message: >-
+      It conflicts with {{steps.worker.base}} in {{join steps.conflict.files}}, and is as it was.
+      {{#if (eq steps.hand_back.status "passed")}}Its agent has been asked to resolve that.{{else}}Rebase it by hand in {{steps.worker.path}}.{{/if}}
+
+  # A worker with no commits has only followed its base, and still has none.
+  - id: record
+    if: steps.rebase.previous == steps.worker.base_commit
+    uses: worker.update
+    with: {branch: "{{inputs.branch}}", base_commit: "{{steps.rebase.commit}}"}
+
+outputs:
+  branch: inputs.branch
+  outcome: 'steps.clean.status == "failed" ? dyn("conflict") : steps.rebase.outcome'
+  commit: steps.rebase.commit
+  onto: steps.rebase.onto
+  conflicts: steps.conflict.files
+  checked: steps.trial.status == "passed"
