@@ -48,8 +48,10 @@ steps:
             env:
               PORT: "{{worker.port}}"
             steps:
-              - uses: project.install
-              - uses: project.check
+              - id: install
+                uses: project.install
+              - id: check
+                uses: project.check
                 with:
                   commit: "{{steps.rebase.commit}}"
 
@@ -163,7 +165,7 @@ steps:
 
   - id: gate
     assert: size(steps.sorted.left) == 0
-    message: "Not merged: {{#each steps.sorted.left}}{{item.branch}}{{#unless @last}}, {{/unless}}{{/each}}."
+    message: "Not merged: {{#each steps.sorted.left as |h|}}{{h.item.branch}}{{#unless @last}}, {{/unless}}{{/each}}. Mend that, and harvest again."
 
 outputs:
   merged: steps.result.merged

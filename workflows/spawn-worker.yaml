@@ -164,36 +164,40 @@ steps:
         with:
           <<: &session {session: "{{steps.worker.session}}", backend: "{{steps.worker.backend}}"}
           prompt: "{{steps.briefing.text}}"
-          runner: "{{steps.vet.backend}}"
           model: "{{inputs.model}}"
           trust_folder: "{{inputs.trust_folder}}"
 
-      - id: web
-        if: steps.layout.name == "web"
-        uses: terminal.layout
-        with:
-          <<: *session
-          panes:
-            - {name: browser, split: right, url: "http://localhost:{{steps.worker.port}}"}
-            - {name: dev, split: down, size: 20, command: "{{project.dev}}"}
+    # An agent that first asks a question, as about trust, ends the run with an error, but gets its panes all the same.
+    finally:
+      - id: panes
+        if: steps.start.outcome in ["sent", "dialog"]
+        steps:
+          - id: web
+            if: steps.layout.name == "web"
+            uses: terminal.layout
+            with:
+              <<: *session
+              panes:
+                - {name: browser, split: right, url: "http://localhost:{{steps.worker.port}}"}
+                - {name: dev, split: down, size: 20, command: "{{project.dev}}"}
 
-      - id: tool
-        if: steps.layout.name == "tool"
-        uses: terminal.layout
-        with:
-          <<: *session
-          panes:
-            - {name: shell, split: right, size: 40}
+          - id: tool
+            if: steps.layout.name == "tool"
+            uses: terminal.layout
+            with:
+              <<: *session
+              panes:
+                - {name: shell, split: right, size: 40}
 
-      - id: sidebar
-        uses: terminal.status
-        with:
-          <<: *session
-          progress: 0
-          status:
-            task: "{{steps.worker.title}}"
-            branch: "{{inputs.branch}}"
-            url: '{{#if (eq steps.layout.name "web")}}http://localhost:{{steps.worker.port}}{{/if}}'
+          - id: sidebar
+            uses: terminal.status
+            with:
+              <<: *session
+              progress: 0
+              status:
+                task: "{{steps.worker.title}}"
+                branch: "{{inputs.branch}}"
+                url: '{{#if (eq steps.layout.name "web")}}http://localhost:{{steps.worker.port}}{{/if}}'
 
   # Or run it here, to its end.
 

@@ -24,7 +24,7 @@ const DOCS = {
   paths: /\.(mdx?|rst|adoc)$|^docs?\//i,
   /** "Document the API" is about docs, and "Add an endpoint and document it" is not. */
   opening:
-    /^\W*(document\b|(\w+ )(the |a |an )?(\w+ )?(docs?|documentation|readme|changelog|guide|tutorial|typos?)\b(?! (page|endpoint)))/i,
+    /^\W*(document\b|(add|update|(re)?write|fix|improve) (the |an? )?(\w+ )?(docs?|documentation|readme|changelog|guide|tutorial|typos?)\b(?! (page|endpoint)))/i,
 };
 const PATH_IN_TEXT = /[\w.*+[\]-]*(\/[\w.*+[\]-]+)+|\b[\w-]{2,}\.[a-z]{2,7}\b/g;
 /** A path says more than a word. */

@@ -7,11 +7,9 @@ import { checkNewBranch, resolveCommit, tipOf } from "../../tools/git/branches.t
 import { openRepository } from "../../tools/git/repository.ts";
 import { currentBranch } from "../../tools/git/revisions.ts";
 import { closed, flag, text, withDefault } from "../../tools/schema.ts";
+import { RUNNERS } from "../../tools/terminals/agents/runner.ts";
 import { readWorker } from "../../tools/workers/store.ts";
 import { branchInput } from "./fields.ts";
-
-/** The agents that flow can follow in a terminal. */
-const RUNNERS = ["claude", "codex"];
 
 export default defineStep({
   name: "worker.vet",
@@ -26,7 +24,7 @@ export default defineStep({
     },
     ["base", "model", "headless"],
   ),
-  output: closed({ base: text("That branch."), backend: text("The agent's backend.") }),
+  output: closed({ base: text("That branch.") }),
 
   async run({ branch, model, headless, ...input }, context) {
     const { git, commonDir } = openRepository(context);
@@ -42,7 +40,7 @@ export default defineStep({
 
     const { backend } = parseModel(model);
     findBackend(backend, context.config.backends);
-    if (!headless && !RUNNERS.includes(backend)) {
+    if (!headless && !RUNNERS.some((runner) => runner === backend)) {
       throw invalidInput(`Only ${RUNNERS.join(" and ")} can work in a terminal. Spawn ${backend} with --headless.`);
     }
     if (!installedBackends(context.env, context.config.backends).includes(backend)) {
@@ -52,6 +50,6 @@ export default defineStep({
         permanent: true,
       });
     }
-    return { base, backend };
+    return { base };
   },
 });

@@ -32,7 +32,10 @@ test("of three workers the second conflicts: nothing waits for an editor, and th
 });
 
 test("the others are rebased onto the local target and reinstalled, but for one that is dirty", async () => {
-  const box = repository({ ".gitignore": "installed", "package.json": "1" }, { install: "cat package.json >> installed" });
+  const box = repository(
+    { ".gitignore": "installed", "package.json": "1" },
+    { install: "cat package.json >> installed" },
+  );
   const origin = box.addOrigin();
   const [, clean, dirty] = await Promise.all([
     box.worker("done", { "package.json": "2" }),
@@ -53,7 +56,9 @@ test("the others are rebased onto the local target and reinstalled, but for one 
 
   box.commitIn(clean.path, { "more.txt": "m" });
   passed(await box.run("harvest-and-rebase", "--branch", "clean", "--squash", "--push"));
-  expect(box.git("-C", origin, "log", "-1", "--format=%B")).toBe("Build clean\n\n- Change clean.txt\n- Change more.txt");
+  expect(box.git("-C", origin, "log", "-1", "--format=%B")).toBe(
+    "Build clean\n\n- Change clean.txt\n- Change more.txt",
+  );
   expect([box.subjects().length, box.branches()]).toEqual([3, ["dirty", "trunk"]]);
 });
 
@@ -80,7 +85,9 @@ test("a branch that was squash-merged is recognised, even after the target chang
 });
 
 test("failing checks, a finding, a private file, an untracked file and no commits each block their worker", async () => {
-  const box = repository({ ".gitignore": ".env" }, { test: "! test -e broken", copy: [".env"] }).write({ ".env": "K=1" });
+  const box = repository({ ".gitignore": ".env" }, { test: "! test -e broken", copy: [".env"] }).write({
+    ".env": "K=1",
+  });
   const [, , leak, untracked] = await Promise.all([
     box.worker("checks", { broken: "" }),
     box.worker("finding", { "a.js": "<<<<<<< ours\n" }),
@@ -108,7 +115,12 @@ test("only the commit that was reviewed is merged, and a worktree that has more 
   const box = repository();
   const { path } = await box.worker("late", { "a.txt": "a" });
   const script = `cd '${path}' && git commit -q --allow-empty -m Unreviewed && touch late.txt && echo '{"version": "2.1.0", "runs": []}'`;
-  box.write({ ".flow/profiles/meddling.yaml": JSON.stringify({ description: "", agents: [{ name: "x", command: ["sh", "-c", script] }] }) });
+  box.write({
+    ".flow/profiles/meddling.yaml": JSON.stringify({
+      description: "",
+      agents: [{ name: "x", command: ["sh", "-c", script] }],
+    }),
+  });
 
   expect(passed(await box.run("harvest-and-rebase", "--review", "--profile", "meddling"))).toMatchObject({
     merged: ["late"],

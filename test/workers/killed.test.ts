@@ -6,7 +6,9 @@ import { PLAN, passed, repository } from "./rig.ts";
 
 /** One worker to harvest, through a mechanical conflict, and one to rebase. */
 async function beforeHarvest() {
-  const box = repository({ "list.txt": "a\n" }, { test: "test -e one.txt -o -e two.txt" }).write({ ".flow/plan.yaml": PLAN });
+  const box = repository({ "list.txt": "a\n" }, { test: "test -e one.txt -o -e two.txt" }).write({
+    ".flow/plan.yaml": PLAN,
+  });
   const [one] = await Promise.all([
     box.worker("one", { "one.txt": "1" }, "--plan-tasks", "1.1"),
     box.worker("two", { "two.txt": "2" }),

@@ -1,7 +1,14 @@
 import { expect, test } from "vitest";
 import { PLAN, passed, repository } from "./rig.ts";
 
-const task = (id, files, depends_on = []) => ({ id, title: `Do ${id}`, description: "Why.", kind: "api", files, depends_on });
+const task = (id, files, depends_on = []) => ({
+  id,
+  title: `Do ${id}`,
+  description: "Why.",
+  kind: "api",
+  files,
+  depends_on,
+});
 
 test("a draft with a cycle or a shared file goes back to the agent, and the mended one is written", async () => {
   const drafts = [
@@ -9,7 +16,7 @@ test("a draft with a cycle or a shared file goes back to the agent, and the mend
     [task("1.1", ["src/**"]), task("1.10", ["src/b.js"])],
     [task("1.1", ["src/**"]), task("1.10", ["src/b.js"], ["1.1"])],
   ];
-  const planner = 'n=$(ls ../prompts | wc -l); n=$((n)); cat > ../prompts/$n; cat ../drafts/$n';
+  const planner = "n=$(ls ../prompts | wc -l); n=$((n)); cat > ../prompts/$n; cat ../drafts/$n";
   const box = repository().write({
     ...Object.fromEntries(drafts.map((tasks, index) => [`../drafts/${index}`, JSON.stringify({ tasks })])),
     "../prompts/.keep": "",
@@ -17,7 +24,11 @@ test("a draft with a cycle or a shared file goes back to the agent, and the mend
   });
 
   const outputs = passed(await box.run("plan", "--goal", "Sell things", "--model", "planner"));
-  expect(outputs).toMatchObject({ goal: "Sell things", tasks: drafts[2], ready: [{ id: "1.1", branch: "1.1-do-1.1" }] });
+  expect(outputs).toMatchObject({
+    goal: "Sell things",
+    tasks: drafts[2],
+    ready: [{ id: "1.1", branch: "1.1-do-1.1" }],
+  });
   expect(box.read("../prompts/1")).toContain("cycle: 1.10 → 1.1 → 1.10");
   expect(box.read("../prompts/2")).toContain("Tasks 1.1 and 1.10 both change src/b.js");
 
@@ -70,8 +81,13 @@ test("a plan edited into a cycle is an error at its line, before anything change
   const box = repository();
   await box.worker("a", { "a.txt": "a" });
   box.write({ ".flow/plan.yaml": PLAN.replace("files: [cart.js]", "depends_on: [2.1]") });
-  for (const { exitCode, json } of await Promise.all(["spawn-ready", "harvest-and-rebase"].map((name) => box.run(name)))) {
-    expect([exitCode, json.error.message]).toEqual([2, expect.stringMatching(/plan\.yaml:13:\d+: .*cycle: 2\.1 → 1\.1 → 2\.1/)]);
+  for (const { exitCode, json } of await Promise.all(
+    ["spawn-ready", "harvest-and-rebase"].map((name) => box.run(name)),
+  )) {
+    expect([exitCode, json.error.message]).toEqual([
+      2,
+      expect.stringMatching(/plan\.yaml:13:\d+: .*cycle: 2\.1 → 1\.1 → 2\.1/),
+    ]);
   }
   expect([box.branches(), box.subjects()]).toEqual([["a", "trunk"], ["Start"]]);
 });

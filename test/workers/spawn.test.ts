@@ -128,7 +128,10 @@ test("while a headless agent works, it is not rebased or torn down", async () =>
     box.run("harvest-and-rebase"),
     box.run("teardown", "--branch", "slow", "--force"),
   ]);
-  expect(passed(harvest)).toMatchObject({ merged: ["quick"], skipped: [{ branch: "slow", reason: "Its agent is busy." }] });
+  expect(passed(harvest)).toMatchObject({
+    merged: ["quick"],
+    skipped: [{ branch: "slow", reason: "Its agent is busy." }],
+  });
   expect(teardown.json.error).toMatchObject({ code: "busy", message: expect.stringContaining("flow cancel") });
   agent.exit();
   passed(await spawning.done);

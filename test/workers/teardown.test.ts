@@ -5,7 +5,10 @@ import { PLAN, passed, repository } from "./rig.ts";
 test("a worker with one unmerged commit, or only an untracked file, is refused with what would be lost", async () => {
   const box = repository();
   box.git("config", "status.showUntrackedFiles", "no");
-  const [committed, untracked] = await Promise.all([box.worker("committed", { "a.txt": "a" }), box.worker("untracked")]);
+  const [committed, untracked] = await Promise.all([
+    box.worker("committed", { "a.txt": "a" }),
+    box.worker("untracked"),
+  ]);
   box.write({ [`${untracked.path}/notes/idea.txt`]: "idea" });
 
   const runs = await Promise.all(["committed", "untracked"].map((branch) => box.run("teardown", "--branch", branch)));
@@ -41,7 +44,10 @@ test("commits on a detached HEAD count as work, and a nested repository is not r
   box.commitIn(path, { "a.txt": "a" }, "Adrift");
   box.git("init", "-q", `${path}/vendor`);
   const { json } = await box.run("teardown", "--branch", "a", "--force");
-  expect(json.error).toMatchObject({ code: "unsaved_work", message: expect.stringMatching(/Adrift.*nested repository vendor/) });
+  expect(json.error).toMatchObject({
+    code: "unsaved_work",
+    message: expect.stringMatching(/Adrift.*nested repository vendor/),
+  });
 });
 
 test("a worker whose worktree was deleted by hand shows as missing, and can be torn down", async () => {

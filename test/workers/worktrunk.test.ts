@@ -14,7 +14,10 @@ test.each([1, 2])("with wt and its list schema %i, paths, ports and results are 
   expect([clean.path, clean.port, dirty.path]).toEqual([`${box.dir}.feature-a`, 11521, `${box.dir}.feature-a-2`]);
   box.write({ [`${dirty.path}/new.txt`]: "" });
 
-  expect(passed(await box.run("status")).workers).toMatchObject([{ dirty: false, ahead: 1 }, { dirty: true, ahead: 0 }]);
+  expect(passed(await box.run("status")).workers).toMatchObject([
+    { dirty: false, ahead: 1 },
+    { dirty: true, ahead: 0 },
+  ]);
   expect(passed(await box.run("harvest-and-rebase", "--branch", "feature-a")).kept).toEqual([]);
   passed(await box.run("teardown", "--branch", "feature/a", "--force"));
   expect([box.branches(), box.exists(clean.path), box.exists(dirty.path)]).toEqual([["next", "trunk"], false, false]);
@@ -33,7 +36,11 @@ test("the project's hooks run only once the user has approved them, or asks", as
   expect(box.exists("../removing")).toBe(false);
 
   wt("config", "approvals", "add", "--yes");
-  box.write({ ".flow/config.yaml": box.read(".flow/config.yaml").replace("project: {}", "project: {install: echo wt >> installed}") });
+  box.write({
+    ".flow/config.yaml": box
+      .read(".flow/config.yaml")
+      .replace("project: {}", "project: {install: echo wt >> installed}"),
+  });
   expect(box.read(`${(await box.worker("c")).path}/installed`), "installs once, not twice").toBe("wt\n");
   passed(await box.run("teardown", "--branch", "c"));
   expect(box.exists("../removing")).toBe(true);

@@ -12,11 +12,11 @@ const FROM_TERMINAL = { busy: "working", dialog: "dialog", idle: "idle" } as con
 
 /** By branch. */
 export async function activities(
-  { cwd, exec, env, signal = new AbortController().signal }: Surveyor,
+  { exec, env, signal = new AbortController().signal }: Surveyor,
   workers: Worker[],
 ): Promise<Map<string, Activity>> {
   const states = await agentStates(
-    { cwd, exec, env, signal },
+    { exec, env, signal },
     workers.flatMap(({ session }) => session ?? []),
   );
   const activityOf = (worker: Worker): Activity => {

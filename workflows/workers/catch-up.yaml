@@ -36,8 +36,10 @@ steps:
     if: size(steps.rebase.resolved) > 0
     continue_on_error: true
     steps:
-      - uses: project.install
-      - uses: project.check
+      - id: install
+        uses: project.install
+      - id: check
+        uses: project.check
         with:
           commit: "{{steps.rebase.commit}}"
 
@@ -52,7 +54,7 @@ steps:
       files: "steps.trial.error != null ? steps.rebase.resolved : steps.rebase.conflicts"
 
   # Its dependencies follow its files. Should that fail, its next checks will tell.
-  - id: install
+  - id: reinstall
     <<: *inside
     if: steps.rebase.outcome == "rebased"
     continue_on_error: true

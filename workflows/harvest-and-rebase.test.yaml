@@ -1,0 +1,45 @@
+workflow: ./harvest-and-rebase.yaml
+
+x-worker: &worker
+  {branch: cart, base: trunk, base_commit: "000", path: /, dir: /, port: 12345, title: Add the cart, task: Add the cart,
+   kind: ui, team: [lead], plan_tasks: [], session: null, backend: null, pr: null, finished: true}
+
+mocks:
+  plan: {}
+  chosen: {workers: [*worker], targets: [trunk]}
+  rebase: {branch: cart, outcome: rebased, onto: aaa, commit: bbb, conflicts: [], checked: false}
+  install: {}
+  check: {}
+  squash: {commit: ccc}
+  review: {findings: []}
+  merge: {}
+  tick: {}
+  remove: {}
+  forget: {}
+  note: {}
+  list: {workers: []}
+  push: {}
+
+cases:
+  - name: the commit that is reviewed is the one that is merged, and nothing is pushed
+    inputs: {squash: true}
+    expect:
+      - given["harvest[0].land.review"].subject == "aaa..ccc"
+      - given["harvest[0].land.merge"].to == "ccc"
+      - outputs.merged == ["cart"] && statuses["push[0]"] == "skipped"
+
+  - name: a review with no answer blocks, as a finding does
+    inputs: {push: true}
+    mocks:
+      review: {status: error, error: {code: review_inconclusive, message: No reviewer reported.}}
+    expect:
+      - status == "failed" && statuses["harvest[0].land.merge"] == "pending"
+      - 'outputs.blocked == [{"branch": "cart", "reason": "No reviewer reported."}]'
+      - '!("push[0]" in statuses)'
+
+  - name: a worker that was merged but could not be cleared away is an error
+    mocks:
+      remove: {status: error, error: {code: git_failed, message: The worktree is locked.}}
+    expect:
+      - error.code == "not_cleared"
+      - outputs.merged == ["cart"] && outputs.kept[0].reason.contains("locked")
