@@ -20,7 +20,10 @@ export function addAgentCommands(program: Command): void {
     jsonFlag(),
     ...progressFlags(),
   ])
-    .addHelpText("after", "\nWith - as the text, the message is read from standard input.")
+    .addHelpText(
+      "after",
+      "\nWith - as the text, the message is read from standard input.\nPut -- before a text that starts with a dash.",
+    )
     .action(async (agent, words, flags) => (await import("./send.ts")).send(agent, words, flags));
 
   declare(program, "mcp", "serve the workflows as MCP tools, on standard input and output", [
@@ -69,7 +72,7 @@ function addRosterCommands(agents: Command): void {
 
 function settingFlags(): Option[] {
   return [
-    new Option("--model <model>", "backend[/model][:effort], or only a model's name"),
+    new Option("--model <model>", "backend[/model][:effort], or only the model's name"),
     new Option("--backend <backend>", "claude, codex, pi, opencode or one from the config; resets the model"),
     new Option("--effort <effort>", "minimal, low, medium, high, xhigh or max"),
     new Option("--access <level>", "what it may do").choices(["read", "write", "full", "default"]),

@@ -79,9 +79,10 @@ async function toChanges(settings: Settings, project: Project, isForEveryProject
   if (workspace && changes.workspace && !/^[/~]/.test(workspace) && !isForEveryProject) {
     changes.workspace = relative(project.dir, resolve(workspace)) || ".";
   }
+  // --model is a model's name, unless it starts with a backend's.
   const start = model?.split(/[/:]/)[0] ?? "";
   const known = backendNames((await loadHome(project)).config.backends);
-  if (!model || (backend !== undefined && backend !== start) || !known.includes(start)) return changes;
+  if (!model || backend || !known.includes(start)) return changes;
   const parsed = parseModel(model);
   return { effort: parsed.effort, ...changes, backend: parsed.backend, model: parsed.name ?? null };
 }

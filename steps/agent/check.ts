@@ -11,7 +11,7 @@ interface Fault {
   message: string;
 }
 
-/** Faults in the values that are known, before the run or in it. */
+/** Faults in the values that are known before the run. */
 export function findFaults(values: Partial<Input>, { config }: { config: Config }): Fault[] {
   const { agent, model, idle_timeout } = values;
   const models = [model].flat().filter((text) => typeof text === "string");
@@ -23,10 +23,8 @@ export function findFaults(values: Partial<Input>, { config }: { config: Config 
   ];
 }
 
-function misplacedKeys(values: Partial<Input>): Fault[] {
-  if (!("agent" in values)) {
-    return values.from === undefined ? [] : [{ key: "from", message: '"from" only goes with "agent".' }];
-  }
+export function misplacedKeys(values: Partial<Input>): Fault[] {
+  if (!("agent" in values) && values.from !== undefined) return [{ key: "from", message: '"from" needs "agent".' }];
   return (["model", "session"] as const)
     .filter((key) => values.agent !== undefined && values[key] !== undefined)
     .map((key) => ({ key, message: `A named agent has its own ${key}. Leave out either "${key}" or "agent".` }));

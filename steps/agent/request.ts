@@ -1,4 +1,3 @@
-import type { Config } from "../../engine/config.ts";
 import type { Duration } from "../../engine/duration.ts";
 import { invalidInput } from "../../engine/errors.ts";
 import type { Schema } from "../../engine/json.ts";
@@ -50,7 +49,7 @@ export async function toRequest(input: Input, { config, cwd, env }: StepContext)
 
   return {
     prompt: input.prompt,
-    agents: id ? ableToContinue(agents, owner, config) : agents,
+    agents: id ? ableToContinue(agents, owner) : agents,
     access: input.access ?? "read",
     contract: input.schema && (await toContract(input.schema)),
     session: id,
@@ -58,11 +57,11 @@ export async function toRequest(input: Input, { config, cwd, env }: StepContext)
   };
 }
 
-function ableToContinue(agents: Agent[], owner = agents[0]?.model.backend ?? "", config: Config): Agent[] {
-  if (Object.hasOwn(config.backends, owner)) {
+function ableToContinue(agents: Agent[], owner = agents[0]?.model.backend): Agent[] {
+  const able = agents.filter(({ model }) => model.backend === owner);
+  if (able[0]?.backend.isStateless) {
     throw invalidInput(`The backend "${owner}" is from the config, so it keeps no session. Leave "session" out.`);
   }
-  const able = agents.filter(({ model }) => model.backend === owner);
   if (able.length > 0) return able;
   throw invalidInput(`Only ${owner} can continue this session. Name a ${owner} model, or leave "model" out.`);
 }

@@ -2,7 +2,7 @@ import { invalidInput } from "../../engine/errors.ts";
 import { isMap } from "../../engine/json.ts";
 import type { StepType } from "../../engine/step-type.ts";
 import { answer } from "./answer.ts";
-import { findFaults } from "./check.ts";
+import { findFaults, misplacedKeys } from "./check.ts";
 import { type Input, toRequest } from "./request.ts";
 import { dataSchema } from "./tidy.ts";
 
@@ -58,7 +58,10 @@ export default {
         description: "backend[/model][:effort], or a list of fallbacks. Default: the session's backend, else claude",
       },
       agent: { type: "string", description: "A named agent, to ask in its own conversation and workspace" },
-      from: { type: "string", description: "With `agent`: the named agent that the prompt is from" },
+      from: {
+        type: "string",
+        description: "With `agent`: the named agent that is asking. Default: the one that started the run",
+      },
       access: { enum: ["read", "write", "full"], description: "What it may do. Default: the named agent's, else read" },
       schema: { type: "object", description: "JSON Schema of the answer" },
       session: { type: "string", description: "The `session` of an earlier step, to continue its conversation" },
@@ -75,7 +78,7 @@ export default {
   check: findFaults,
 
   async run(input, context) {
-    const [fault] = findFaults(input, context);
+    const [fault] = misplacedKeys(input);
     if (fault) throw invalidInput(fault.message);
     if (input.agent !== undefined) return (await import("./named/turn.ts")).askNamed(input.agent, input, context);
     return answer(await toRequest(input, context), context);

@@ -1,12 +1,11 @@
-import type { Failure } from "../../../engine/errors.ts";
 import { digest } from "../../../engine/hash.ts";
 import { addUsage } from "../../../engine/record/usage.ts";
-import type { Spending } from "../../../engine/step-type.ts";
 import { oneLine } from "../../../engine/text.ts";
 import type { AgentEvent } from "../../../tools/agents/backend.ts";
 import { describeCall } from "../../../tools/agents/describe-call.ts";
 import type { NamedAgent } from "../../../tools/agents/named/roster.ts";
 import { type AgentState, type Conversation, readState, saveState } from "../../../tools/agents/named/state.ts";
+import type { Outcome } from "./outcome.ts";
 
 /** Keeps a named agent's state up to date through one turn, so that a crash loses no conversation. */
 export class Memory {
@@ -23,11 +22,14 @@ export class Memory {
   ) {
     this.#state = readState(agent.dir);
     this.conversation = this.#state.conversations[backend];
-    this.#save({ activity: { kind: "thinking" }, error: null });
   }
 
   get isBriefingNew(): boolean {
     return this.conversation !== undefined && this.conversation.briefing !== digest(this.briefing);
+  }
+
+  begin(): void {
+    this.#save({ activity: { kind: "thinking" }, error: null });
   }
 
   note(event: AgentEvent): void {
@@ -59,13 +61,11 @@ export class Memory {
     }
   }
 
-  spend(usage: Spending): void {
-    this.#save({ usage: addUsage(this.#state.usage, usage) });
-  }
-
-  finish(error: Failure | null): void {
+  finish({ error, usage }: Outcome): void {
     // Being stopped is no fault of the agent's.
-    this.#save({ activity: null, error: error && ["stopped", "cancelled"].includes(error.code) ? null : error });
+    const wasStopped = error?.code === "stopped" || error?.code === "cancelled";
+    const total = usage ? addUsage(this.#state.usage, usage) : this.#state.usage;
+    this.#save({ activity: null, error: wasStopped ? null : error, usage: total });
   }
 
   /** Only once the model has been reached: until then, the backend may have stored nothing to continue. */

@@ -13,6 +13,7 @@ import {
   withQueueHeld,
 } from "../../../tools/agents/named/queue.ts";
 import type { NamedAgent } from "../../../tools/agents/named/roster.ts";
+import type { Outcome } from "./outcome.ts";
 
 const POLL_MS = 100;
 
@@ -74,7 +75,7 @@ export class Place {
     saveEntry(dir, { ...this.entry, status: "running" });
   }
 
-  leave(outcome: Pick<TurnEntry, "reply" | "error" | "usage">): void {
+  leave(outcome: Outcome): void {
     clearInterval(this.#watching);
     try {
       saveEntry(this.#agent.dir, { ...this.entry, ...outcome, status: outcome.error ? "error" : "answered" });
@@ -84,7 +85,12 @@ export class Place {
   }
 }
 
-export function callersOf({ env }: StepContext): string[] {
+/** Whether a named agent's turn is waiting for this step. */
+export function isAwaitedByAgent(context: StepContext): boolean {
+  return callersOf(context).length > 0;
+}
+
+function callersOf({ env }: StepContext): string[] {
   return env.FLOW_AGENT_CALLERS?.split(",") ?? [];
 }
 

@@ -7,7 +7,7 @@ import { agentBox, scriptBox } from "../../steps/agent/rig.ts";
 
 const CONFLICT = "<<<<<<< ours\none\n=======\ntwo\n>>>>>>> theirs\n";
 const REVIEW = { subject: "uncommitted", profile: "static" };
-const page = fs.readFileSync(join(ROOT, "docs/calling-flow.md"), "utf8");
+const page = fs.readFileSync(join(ROOT, "docs/mcp.md"), "utf8");
 
 testWith("claude")("claude, set up as the manual says, calls review as a tool and reads the findings", async () => {
   const { box, requests } = await agentBox("claude", [{ tool: "mcp__flow__review", input: REVIEW }, "I saw them."]);

@@ -6,7 +6,7 @@ import { ROOT } from "../../rig/sandbox.ts";
 import { agentBox } from "../../steps/agent/rig.ts";
 
 const read = (file) => fs.readFileSync(join(ROOT, file), "utf8");
-const page = read("docs/calling-flow.md");
+const page = read("docs/mcp.md");
 const CONFLICT = "<<<<<<< ours\none\n=======\ntwo\n>>>>>>> theirs\n";
 
 /** Runs the manual's block of commands that starts like this, in the repository. */

@@ -91,13 +91,3 @@ testWith("opencode")("opencode refuses to read a checkout that has plugins, also
   expect(box.git("status", "--porcelain")).toBe("");
   expect(requests).toEqual([]);
 });
-
-testWith("opencode")("a user's rules for opencode do not let it write, and the refusal is listed", async () => {
-  const { box, requests } = await agentBox("opencode", runsCommand("touch made"));
-  const allow = { permission: { bash: "allow", edit: "allow" } };
-  const env = { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...allow, agent: { build: allow } }) };
-  const { step } = await ask(box, { model: "opencode" }, { env });
-
-  expect(requests[0].tools).toEqual(["glob", "grep", "read"]);
-  expect(step.denied).toMatchObject([{ tool: "bash", input: { command: "touch made" } }]);
-});

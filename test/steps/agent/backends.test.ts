@@ -58,13 +58,18 @@ describe.each(BACKENDS)("%s", (backend) => {
     const files = { ".agents/skills/deploy/SKILL.md": skill, ".claude/commands/deploy.md": skill };
     const { box, requests } = await agentBox(backend, runsCommand("touch made"), files);
     const prompt = "/deploy @notes.txt $deploy !`touch made`";
-    const run = await ask(box, { model: backend, prompt });
+    const allow = { permission: { bash: "allow", edit: "allow" } };
+    const env = { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...allow, agent: { build: allow } }) };
+    const run = await ask(box, { model: backend, prompt }, { env });
 
     expect(run.step.text).toMatch(/It said: .*(read-only|no such tool|not found|unavailable)/is);
     expect(box.git("status", "--porcelain")).toBe("");
     expect(requests[0].prompt.endsWith(prompt)).toBe(true);
     expect(JSON.stringify(requests[0].body)).not.toContain("marmalade");
     expect(recorded(run, "turn-1/prompt")).toBe(requests[0].prompt);
+    if (backend !== "opencode") return;
+    expect(requests[0].tools, "whatever the user's own rules allow").toEqual(["glob", "grep", "read"]);
+    expect(run.step.denied).toMatchObject([{ tool: "bash", input: { command: "touch made" } }]);
   });
 
   test("a refused login is permanent, costs nothing and says what to do", async () => {

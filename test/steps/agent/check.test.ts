@@ -5,6 +5,7 @@ test.each([
   [{ model: "claude:hgih" }, 'Did you mean "high"?'],
   [{ model: ["claude", "codex/"] }, '"codex/" is not a model'],
   [{ model: "sonnet" }, "claude/sonnet"],
+  [{ agent: "adam" }, 'There is no agent "adam"'],
   [{ idle_timeout: "soon" }, '"soon" is not a duration'],
   [{ schema: { type: "strng" } }, "strng"],
   [{ prompt: "{{steps.first.data.scroe}}" }, 'Did you mean "score"?'],
@@ -21,6 +22,7 @@ test.each([
   [{ model: "local", prompt: " \n" }, "The prompt is empty"],
   [{ model: "claude", session: "codex:abc" }, "Only codex can continue"],
   [{ model: "local", session: "abc" }, "keeps no session"],
+  [{ agent: "{{run.id}}", model: "local" }, "has its own model"],
   [{ session: "--help" }, "is not a session"],
   [{ model: "codex", prompt: "x".repeat(2 ** 20 + 1) }, "at most 1,048,576 characters"],
 ])("input that cannot work is refused with its cause (%#)", async (values, advice) => {

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ask, recorded, SCORE, scriptBox } from "./rig.ts";
 
@@ -8,6 +9,39 @@ test("a program from the config gets the prompt byte for byte, and its output is
   expect(run.step.text === prompt).toBe(true);
   expect(run.step).toMatchObject({ backend: "echo", model: null, session: null, usage: { cost_usd: null } });
   expect(recorded(run, "turn-1/stdout") === prompt).toBe(true);
+});
+
+test("any answer reaches a script as the same bytes, in each kind of quoting, and nothing in it runs", async () => {
+  const pieces = [
+    "'",
+    '"',
+    "\\",
+    "\n",
+    " ",
+    "*",
+    "$(touch ran)",
+    "`touch ran`",
+    "; touch ran #",
+    "$HOME",
+    "{{run.id}}",
+    "\nEND\n",
+  ];
+  const answer = fc.array(fc.constantFrom(...pieces), { minLength: 3 }).map((parts) => `<${parts.join("")}>`);
+  const answers = fc.sample(answer, { seed: 1, numRuns: 25 });
+  const text = "{{steps.agent.text}}";
+  const steps = [
+    { id: "agent", uses: "agent.run", with: { model: "echo", prompt: "{{item}}" } },
+    { id: "script", run: `printf %s ${text} "${text}" '${text}'\ncat <<END\n${text}\nEND` },
+  ];
+  const workflow = {
+    vars: { answers },
+    steps: [{ id: "each", for_each: "vars.answers", steps }],
+    outputs: { printed: "steps.each.items.map(one, one.script.stdout)" },
+  };
+  const box = scriptBox({ echo: "cat" }).write({ "quote.yaml": JSON.stringify(workflow) });
+
+  expect((await box.flow(["run", "quote.yaml"])).json.outputs.printed).toEqual(answers.map((each) => each.repeat(4)));
+  expect(box.exists("ran")).toBe(false);
 });
 
 test("it is told the model, the effort and the access, and not the session of an agent above flow", async () => {

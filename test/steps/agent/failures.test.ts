@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { testWith } from "../../rig/programs.ts";
+import { isAlive, withPuppets } from "../../rig/puppet.ts";
 import { sandbox } from "../../rig/sandbox.ts";
 import { agentBox, ask, runSteps, scriptBox } from "./rig.ts";
 
@@ -57,14 +58,31 @@ testWith("claude", "codex")("an API error is an error even if the program then e
   expect(run.step.error.message).toMatch(/^claude failed: .*a word like.*\ncodex failed: .*a word like/);
 });
 
-testWith("claude")("a model that goes silent is stalled, and the tokens it had read are counted", async () => {
+testWith("claude")("a model that goes silent is stalled", async () => {
   const { box } = await agentBox("claude", { text: "Let me", stall: true });
-  const run = await ask(box, { idle_timeout: "4s" });
+  const { step } = await ask(box, { idle_timeout: "1.5s" });
 
-  expect(run.step.error).toEqual({ code: "stalled", message: expect.stringContaining("no output for 4s") });
-  expect(run.step.usage).toMatchObject({ input_tokens: 100, cost_usd: null });
-  expect(run.json.usage).toMatchObject({ input_tokens: 100, cost_complete: false });
+  expect(step.error).toEqual({ code: "stalled", message: expect.stringContaining("no output for 1.5s") });
 });
+
+testWith("claude")(
+  "Ctrl-C ends a stubborn process that the agent left, and counts what the model had read",
+  async () => {
+    const { box } = await agentBox("claude", [
+      { shell: "puppet left --stubborn --escape >/dev/null 2>&1" },
+      { text: "Now", stall: true },
+    ]);
+    const puppets = withPuppets(box);
+    box.write({ "ask.yaml": "steps: [{uses: agent.run, with: {access: write, prompt: Hello}}]" });
+    const started = box.start(["run", "ask.yaml"]);
+    const [left] = await Promise.all([puppets.next("left"), started.printed(/responding/)]);
+    started.kill("SIGINT");
+    const { json, exitCode } = await started.done;
+
+    expect([exitCode, isAlive(left.pid)]).toEqual([130, false]);
+    expect(json.usage).toMatchObject({ input_tokens: 200, cost_complete: false });
+  },
+);
 
 testWith("codex")("a cancelled turn's tokens are counted", async () => {
   const { box } = await agentBox("codex", ({ toolResults }) => {
@@ -80,7 +98,7 @@ testWith("codex")("a cancelled turn's tokens are counted", async () => {
 });
 
 test("output keeps the idle timeout away, but not the step's timeout", async () => {
-  const box = scriptBox({ chatty: "exec node -e 'setInterval(() => console.error(1), 50)'" });
+  const box = scriptBox({ chatty: "while echo working >&2; do sleep 0.05; done" });
   const { step } = await ask(box, { model: "chatty", idle_timeout: "1s" }, { step: { timeout: "2s" } });
 
   expect(step).toMatchObject({ error: { code: "timeout" }, backend: "chatty" });
