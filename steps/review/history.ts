@@ -36,7 +36,7 @@ export default defineStep({
     const dismissals = await readDismissals(context.find(DISMISSED_FILE));
 
     // When this step runs again, the round that it opened before is not an earlier one.
-    const key = fingerprint(context.path);
+    const key = fingerprint(context.dir);
     const files = (await roundFiles(context.stateDir, task)).filter((file) => !file.endsWith(`-${key}.json`));
     const last = await lastFinished(files);
     const recorded = last?.finished
