@@ -53,6 +53,7 @@ export default defineStep({
   }),
 
   async run(input, context) {
+    if (`${input.subject}${input.base}`.includes("\0")) throw invalidInput("A subject or base cannot hold a NUL byte.");
     const background = await readBackground(input.context ?? [], context);
     const request = await openRequest(context, input.base || undefined);
     const resolved = await resolveSubject(input.subject?.trim() ?? "", request);

@@ -18,7 +18,8 @@ const BODY_LIMIT = 65_536;
 export async function withGitHub(box) {
   const github = new ScriptedGitHub(box);
   const server = createServer(async (request, response) => {
-    const sent = await text(request);
+    const sent = await text(request).catch(() => null);
+    if (sent === null) return; // The caller was killed.
     const [status, body, headers] = github.handle(request, sent && JSON.parse(sent));
     response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
   });

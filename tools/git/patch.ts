@@ -1,3 +1,5 @@
+import { invalidInput } from "../../engine/errors.ts";
+
 export interface FileDiff {
   /** After the change; for a deleted file, before it. */
   path: string;
@@ -40,6 +42,7 @@ export function parsePatch(patch: string): FileDiff[] {
     else if (namesFile(lines, at)) {
       if (!file || file.hunks.length > 0) file = start([], "");
       readNames(file, line, lines[++at] ?? "");
+      if (!HUNK_HEADER.test(lines[at + 1] ?? "")) throw damagedAt(at + 1, "should start a hunk, as in @@ -1,3 +1,4 @@");
     } else if (file && HUNK_HEADER.test(line)) at = readHunk(file, lines, at);
     else if (file?.hunks.length === 0 && GIT_HEADER.test(line)) readGitHeader(file, line);
   }
@@ -75,7 +78,14 @@ function readHunk(file: FileDiff, lines: string[], headerAt: number): number {
     hunk.lines.push(line);
     due -= line[0] === " " ? 2 : Number(line[0] !== "\\");
   }
+  // To pass over such a line, which a mail program may have wrapped, would lose the rest of its hunk.
+  const isCutShort = due > 0 && at < lines.length && !/^(diff |@@ )/.test(lines[at] ?? "");
+  if (isCutShort) throw damagedAt(at, "is inside a hunk, and does not start with a space, + or -");
   return at - 1;
+}
+
+function damagedAt(index: number, fault: string): Error {
+  return invalidInput(`Line ${index + 1} of the patch ${fault}. Make the patch again with "git diff --no-color".`);
 }
 
 function readNames(file: FileDiff, before: string, after: string): void {

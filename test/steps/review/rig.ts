@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
+import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { sandbox } from "../../rig/sandbox.ts";
 
@@ -64,9 +64,10 @@ export async function scopes(box, subjects, options) {
   const file = join(box.root, "scopes.yaml");
   const cases = subjects.map((subject) => (typeof subject === "string" ? { subject } : subject));
   box.write({ [file]: SCOPES });
-  const { json } = await box.flow(["run", file, "--inputs", "-"], { ...options, stdin: JSON.stringify({ cases }) });
-  if (json.error) throw new Error(json.error.message);
-  return json.outputs.scopes.map((scope) => ({ ...scope, text: scope.parts?.map(({ text }) => text).join("\n") }));
+  const stdin = JSON.stringify({ cases });
+  const { error, outputs } = (await box.flow(["run", file, "--inputs", "-"], { ...options, stdin })).json;
+  if (error) throw new Error(error.message);
+  return outputs.scopes.map((scope) => ({ ...scope, text: scope.parts?.map(({ text }) => text).join("\n") }));
 }
 
 /** What a review's prompt asks: `{stage, lenses, findings, prompt}`. */
@@ -110,7 +111,8 @@ export async function withPanel(box, script = {}) {
   script.calls = [];
   script.callsTo = (stage) => script.calls.filter((call) => call.stage === stage);
   const server = createServer(async (request, response) => {
-    const sent = JSON.parse(await text(request));
+    const sent = await json(request).catch(() => null);
+    if (!sent) return; // The agent was killed.
     const call = { ...sent, ...readPrompt(sent.prompt) };
     script.calls.push(call);
     try {

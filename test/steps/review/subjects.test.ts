@@ -49,6 +49,10 @@ test("a word that fits nothing, or two things, is refused with what to write", a
   const box = branch();
   box.git("branch", "123");
   box.write({ feature: "A plan.\n", "notes.patch": "No diff here.\n", "plan.docx": "PK\0\0" });
+  box.write({
+    "wrapped.patch": "--- a/x\n+++ b/x\n@@ -0,0 +1,2 @@\n+a long\nline\n+the defect\n",
+    "merge.patch": "diff --cc x\n--- a/x\n+++ b/x\n@@@ -1 -1 +1 @@@\n++the defect\n",
+  });
   const outside = join(box.root, "outside");
   mkdirSync(outside);
 
@@ -61,6 +65,8 @@ test("a word that fits nothing, or two things, is refused with what to write", a
     "pr:abc",
     "https://example.com/a/b/-/merge_requests/1",
     "notes.patch",
+    "wrapped.patch",
+    "merge.patch",
     "plan.docx",
     "src",
     { subject: "HEAD", post: true },
@@ -78,6 +84,8 @@ test("a word that fits nothing, or two things, is refused with what to write", a
     '"abc" is not a number. Write it like pr:123 or issue:45.',
     expect.stringContaining("is no GitHub pull request or issue"),
     '"notes.patch" is not a unified diff. Make one with "git diff --no-color" or "diff -u".',
+    expect.stringMatching(/^Line 5 of the patch is inside a hunk/),
+    expect.stringMatching(/^Line 4 of the patch should start a hunk/),
     '"plan.docx" is not UTF-8 text. Save it as plain text, in UTF-8.',
     '"src" is not a file. Name one file, not a folder.',
     `--post needs a pull request, and the subject is commit ${box.head.slice(0, 7)}. Try --subject PR.`,
