@@ -3,7 +3,7 @@ import type { Screen } from "../backend.ts";
 /** Nobody types these, so a line that ends in one ends with the prompt. */
 const DRAWN_ENDING = /[❯❱➤➜→›»λ▶\ue0b0]$/u;
 /** Where a prompt can end. What follows the first of them was typed. */
-const ENDING = /[$#%>❯❱➤➜→›»λ▶](?= |$)/u;
+const ENDING = /[$#%>❯❱➤➜→›»λ▶\ue0b0](?= |$)/u;
 /** oh-my-zsh's default theme has its arrow at the start. */
 const OH_MY_ZSH = /^(\(\S+\) )?➜ {2}\S+( git:\(\S+\)( ✗)?)?$/u;
 const RIGHT_PROMPT = / {8,}\S.*$/;
