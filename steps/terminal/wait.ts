@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { formatDuration, toMilliseconds } from "../../engine/duration.ts";
-import { FlowError, invalidInput } from "../../engine/errors.ts";
+import { invalidInput } from "../../engine/errors.ts";
 import { readFrom } from "../../engine/files.ts";
 import { LIMITS } from "../../engine/limits.ts";
 import { defineStep, type StepContext } from "../../engine/step-type.ts";
@@ -12,12 +12,10 @@ import { problem, screenText } from "../../tools/terminals/ending.ts";
 import type { Job } from "../../tools/terminals/jobs/job.ts";
 import { saveOutput } from "../../tools/terminals/jobs/output.ts";
 import { terminalOf } from "../../tools/terminals/jobs/terminal.ts";
-import { findTicket, markCollected, type Ticket } from "../../tools/terminals/jobs/ticket.ts";
+import { findTicket, noteWaiter, type Ticket } from "../../tools/terminals/jobs/ticket.ts";
 import { poll } from "../../tools/terminals/poll.ts";
 import { outcome, screen } from "./schema.ts";
 
-/** After these the work is over. After any other error it may still be going on. */
-const ENDED = ["command_failed", "agent_failed", "closed"];
 const TAIL_BYTES = 1024 * 1024;
 
 export default defineStep({
@@ -42,25 +40,18 @@ export default defineStep({
     ["exit_code", "output", "output_file", "answer", "screen"],
   ),
 
-  async run({ job, timeout }, context) {
+  run({ job, timeout }, context) {
     const forMs = timeout === undefined ? Number.POSITIVE_INFINITY : toMilliseconds(timeout);
     const ticket = findTicket(job);
     if (!ticket) throw invalidInput(`There is no job "${job}". A job is kept for a week after its end.`);
     const { title, session, agent } = ticket.job.record;
     context.emit(`waiting for ${title} in ${session}`);
-    try {
-      const fields = await (agent ? waitForAgent : waitForCommand)(ticket, forMs, context);
-      markCollected(ticket);
-      return fields;
-    } catch (thrown) {
-      if (thrown instanceof FlowError && ENDED.includes(thrown.code)) markCollected(ticket);
-      throw thrown;
-    }
+    noteWaiter(ticket, context);
+    return (agent ? waitForAgent : waitForCommand)(ticket, forMs, context);
   },
 });
 
-async function waitForCommand(ticket: Ticket, forMs: number, context: StepContext) {
-  const { job } = ticket;
+async function waitForCommand({ job }: Ticket, forMs: number, context: StepContext) {
   const ending = await poll({ signal: context.signal, everyMs: 1000, forMs, watching: job.folder }, () => job.ending);
   const printed = await collectOutput(job, context);
   if (ending === undefined) throw await timedOut(job, forMs, context, printed);

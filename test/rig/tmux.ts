@@ -37,8 +37,10 @@ export function startTmux(box, flags) {
     sessions: () => run("list-sessions", "-F", "#{session_name}").split("\n"),
     /** A session's pane ids, by flow's names for them. */
     panes(session) {
-      const lines = run("list-panes", "-s", "-t", toTarget(session), "-F", "#{@flow_pane} #{pane_id}").split("\n");
-      return Object.fromEntries(lines.map((line) => line.split(" ")));
+      const lines = run("list-panes", "-s", "-t", toTarget(session), "-F", "#{pane_id} #{pane_start_command}").split(
+        "\n",
+      );
+      return Object.fromEntries(lines.map((line) => [/[\w-]*$/.exec(line)[0], line.split(" ")[0]]));
     },
   };
 }

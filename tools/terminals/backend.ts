@@ -39,7 +39,7 @@ export interface Session {
   browsers?: Browsers;
   /** Pins the name `main` to the pane that has it now, wherever the user's focus goes later. */
   keepMain(): Promise<void>;
-  split(pane: NewPane, place: Place): Promise<Pane>;
+  split(pane: NewPane, place: Place): Promise<void>;
   show(status: Status): Promise<void>;
   close(): Promise<void>;
 }
@@ -47,7 +47,7 @@ export interface Session {
 export interface NewPane {
   name: string;
   cwd: string;
-  /** A program and its arguments. */
+  /** A program and its arguments. It ignores a further one. */
   script: string[];
 }
 
@@ -73,6 +73,8 @@ export interface Pane extends Terminal {
   address: Address;
   /** Its device, where the backend tells. */
   tty: string | null;
+  /** Types a line and Enter in one go, so that a flow that is killed leaves no half of it. */
+  enterLine(line: string): Promise<void>;
   /** Its last lines, scrollback included. */
   tail(lines: number): Promise<string>;
 }

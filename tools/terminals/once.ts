@@ -2,7 +2,7 @@ import { digest } from "../../engine/hash.ts";
 import type { StepContext } from "../../engine/step-type.ts";
 import { Note } from "../note.ts";
 import type { Target } from "./backend.ts";
-import { findTicket, formatTicket, isCollected, type Ticket } from "./jobs/ticket.ts";
+import { findTicket, formatTicket, isReported, type Ticket } from "./jobs/ticket.ts";
 import { atSession, type SessionFields, type Site } from "./site.ts";
 
 type Sent = SessionFields & { outcome: "sent"; job: string };
@@ -11,7 +11,7 @@ export interface Sending {
   site: Site;
   /** What an earlier attempt of the step was sending when it stopped. The job, at least, has started. */
   earlier: Ticket | null;
-  /** To be called before the keystroke that starts the work. */
+  /** To be called before anything is typed. */
   announce(ticket: Ticket): void;
 }
 
@@ -27,7 +27,7 @@ export async function sendOnce(
   const ticket = noted && findTicket(noted.job);
   // What the earlier attempt failed to start must not start beside what this one does.
   const hasStarted = ticket && !ticket.job.revoke();
-  const earlier = hasStarted && noted.request === request && !isCollected(ticket) ? ticket : null;
+  const earlier = hasStarted && noted.request === request && !isReported(ticket) ? ticket : null;
   if (earlier && noted?.sent) return noted.sent;
 
   const announce = (ticket: Ticket): void => note.write({ request, job: formatTicket(ticket) });

@@ -1,5 +1,4 @@
-import { statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { statSync } from "node:fs";
 import {
   type Backend,
   type BackendName,
@@ -18,12 +17,14 @@ import { validName } from "./name.ts";
 import { poll } from "./poll.ts";
 import { quote } from "./quote.ts";
 import { requireEmptyPrompt } from "./shell/inspect.ts";
-import { readIfThere, sessionFolder, withSessionLock } from "./store.ts";
+import { withSessionLock } from "./store.ts";
 
 /** For a pane to say that it has started a job. */
 const CLAIM_MS = 5000;
 /** For a new shell to get through the user's start-up files. */
 const SHELL_START_MS = 10_000;
+/** A job that is about to end, such as the opening of this very shell, is no reason to refuse the next. */
+const ENDING_MS = 1000;
 
 export interface SessionFields {
   session: string;
@@ -69,6 +70,11 @@ export class Site {
     this.#host = host;
     this.#backend = backend;
     this.#beside = target.beside ?? false;
+    // A flow that was killed as it opened a pane has not noted which pane that became.
+    for (const job of Job.of(this.name)) {
+      const { opens, address } = job.record;
+      if (opens && !address && job.pid) job.update({ address: session?.panes.get(opens)?.address });
+    }
   }
 
   get fields(): SessionFields {
@@ -76,25 +82,16 @@ export class Site {
     return { session: this.name, backend: this.#backend.name, created: this.#created, attach };
   }
 
-  /** Starts a job in the pane of this name, which is opened if need be. It has either started, or never will. */
+  /** Starts a job in the pane of this name, which is opened if need be. Afterwards it has started, or never will. */
   async start(job: Job, work: Work, surroundings: Surroundings, name = MAIN_PANE, place?: Place): Promise<void> {
     try {
       const existing = this.session?.panes.get(name);
-      if (existing) await this.#requireFree(existing);
+      if (existing) await this.#requireFree(existing, name);
       writeScripts(job, work, surroundings);
-      const pane = existing ?? (await this.#open(job, name, surroundings.cwd, place));
-      job.update({ address: pane.address });
-      if (existing) await type(pane, quote(...runCommand(job, false)));
-      else if (!this.#backend.startsScripts) {
-        await requireEmptyPrompt(this.#host, pane, this.name, SHELL_START_MS);
-        await type(pane, `exec ${quote(...runCommand(job, true))}`);
-      }
-
+      const pane = await (existing ? this.#typeIn(existing, job) : this.#open(job, name, surroundings.cwd, place));
       const polling = { signal: this.#host.signal, everyMs: 250, forMs: CLAIM_MS, watching: job.folder };
       await poll(polling, () => job.pid ?? undefined);
       if (job.revoke()) throw await this.#undelivered(pane);
-      if (!existing) writeFileSync(this.#newShellFile, job.id);
-      await this.session?.keepMain();
     } finally {
       job.revoke();
     }
@@ -112,18 +109,35 @@ export class Site {
     );
   }
 
-  async #open(job: Job, name: string, cwd: string, place: Place = { of: MAIN_PANE, split: "right" }): Promise<Pane> {
-    const pane = { name, cwd, script: runCommand(job, true) };
-    if (this.session) return this.session.split(pane, place);
-    this.session = await this.#backend.create(this.name, pane, this.#beside);
-    this.#created = true;
-    return this.session.panes.get(name) as Pane;
+  async #typeIn(pane: Pane, job: Job): Promise<Pane> {
+    job.update({ address: pane.address });
+    await this.session?.keepMain();
+    // The blank keeps the line out of most shells' history.
+    await pane.enterLine(` ${quote(...runCommand(job, false))}`);
+    return pane;
   }
 
-  async #requireFree(pane: Pane): Promise<void> {
-    const running = Job.running(this.name).find((job) => !job.record.zmx && job.isIn(pane));
-    // One that is about to end, such as the opening of this very shell, is no reason to refuse.
-    const polling = { signal: this.#host.signal, everyMs: 100, forMs: 300 };
+  async #open(job: Job, name: string, cwd: string, place: Place = { of: MAIN_PANE, split: "right" }): Promise<Pane> {
+    const wish = { name, cwd, script: runCommand(job, true) };
+    job.update({ opens: name });
+    if (this.session) await this.session.split(wish, place);
+    else {
+      this.session = await this.#backend.create(this.name, wish, this.#beside);
+      this.#created = true;
+    }
+    const pane = this.session.panes.get(name);
+    if (!pane) throw this.#closed();
+    job.update({ address: pane.address });
+    if (this.#backend.startsScripts) return pane;
+    await requireEmptyPrompt(this.#host, pane, this.name, SHELL_START_MS);
+    await pane.enterLine(` exec ${quote(...wish.script)}`);
+    return pane;
+  }
+
+  async #requireFree(pane: Pane, name: string): Promise<void> {
+    const jobs = Job.of(this.name);
+    const running = jobs.find((job) => !job.record.zmx && job.isIn(pane) && job.isRunning);
+    const polling = { signal: this.#host.signal, everyMs: 100, forMs: ENDING_MS };
     if (running && (await poll(polling, () => running.ending)) === undefined) {
       const message = `The session "${this.name}" is occupied: it is running ${running.record.title}.`;
       throw problem(
@@ -132,31 +146,20 @@ export class Site {
         await pane.screen(),
       );
     }
-    await requireEmptyPrompt(this.#host, pane, this.name, this.#shellStartMs());
-  }
-
-  /** Names the job that the newest pane began with. That pane's shell started when the job ended. */
-  get #newShellFile(): string {
-    return join(sessionFolder(this.name), "new-shell");
-  }
-
-  #shellStartMs(): number {
-    const id = readIfThere(this.#newShellFile);
-    const exitFile = id && Job.find(id)?.path("exit");
-    const started = exitFile ? statSync(exitFile, { throwIfNoEntry: false })?.mtimeMs : undefined;
-    return (started ?? 0) + SHELL_START_MS - Date.now();
+    // The pane's shell started when the job that opened the pane ended, which is about when its folder last changed.
+    const opener = jobs.find(({ record }) => record.opens === name);
+    const shellStarted = opener ? statSync(opener.folder).mtimeMs : 0;
+    await requireEmptyPrompt(this.#host, pane, this.name, shellStarted + SHELL_START_MS - Date.now());
   }
 
   async #undelivered(pane: Pane): Promise<Error> {
     const screen = await pane.screen();
-    if (!screen) return problem("closed", `The pane of "${this.name}" was closed before anything ran in it.`);
+    if (!screen) return this.#closed();
     const message = `${this.#backend.name} took the text for "${this.name}", but nothing started, and now nothing will.`;
     return problem("undelivered", `${message} Look at the session, and try again.`, screen);
   }
-}
 
-/** The blank keeps the line out of most shells' history. */
-async function type(pane: Pane, line: string): Promise<void> {
-  await pane.paste(` ${line}`);
-  await pane.press("enter");
+  #closed(): Error {
+    return problem("closed", `The pane of "${this.name}" was closed before anything ran in it.`);
+  }
 }

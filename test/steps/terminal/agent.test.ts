@@ -48,10 +48,10 @@ for (const runner of ["claude", "codex"]) {
     const { box, requests } = await agentBox(runner, () => "Got it.");
     const tmux = withTmux(box);
     await delegate(box, "fixer", "/hello", ...as);
-    // flow presses Enter by pasting without -p.
+    // flow presses Enter with set-buffer, and pastes a task with load-buffer.
     box.write({
       "../deaf/tmux": `#!/bin/sh
-        case "$*" in *"paste-buffer -d -b"*) mkdir '${box.root}/lost' 2>/dev/null && exit ;; esac
+        case "$*" in *set-buffer*) mkdir '${box.root}/lost' 2>/dev/null && exit ;; esac
         exec '${findProgram("tmux")}' "$@"`,
     });
     const env = { PATH: `${join(box.root, "deaf")}:${box.env.PATH}` };

@@ -17,6 +17,7 @@ interface HookEvent {
   transcript_path: string;
   /** Set for a subagent or a teammate. */
   agent_id?: string;
+  prompt?: string;
   last_assistant_message?: string;
   error?: string;
   background_tasks?: unknown[];
@@ -75,7 +76,7 @@ function toProgress(events: HookEvent[], lastEventTime: number): Progress {
   let current: Turn[] = [];
   for (const event of events) {
     if (event.hook_event_name === "UserPromptSubmit") {
-      turns.push({ key: turns.length + 1 });
+      turns.push({ key: turns.length + 1, prompt: event.prompt });
       current = turns.filter(({ ending }) => !ending);
     } else {
       for (const turn of current) if (!turn.ending || event.stop_hook_active) Object.assign(turn, atStop(event));

@@ -16,7 +16,13 @@ const THREAD_FILE = /\/rollout-[^/]*\.jsonl$/;
 interface Entry {
   timestamp: string;
   type: string;
-  payload?: { type?: string; source?: unknown; last_agent_message?: string | null; error?: { message?: string } };
+  payload?: {
+    type?: string;
+    source?: unknown;
+    item?: { type?: string; content?: { text?: string }[] };
+    last_agent_message?: string | null;
+    error?: { message?: string };
+  };
 }
 
 export const codex: Runner = {
@@ -70,6 +76,9 @@ class Thread {
   #take({ timestamp, type, payload = {} }: Entry): void {
     if (type === "session_meta" && payload.source !== "cli") this.#isSubagents = true;
     if (payload.type === "task_started") this.#turns.push({ key: Date.parse(timestamp) });
+    const latest = this.#turns.at(-1);
+    if (latest && payload.item?.type === "UserMessage")
+      latest.prompt ??= payload.item.content?.map(({ text }) => text).join("");
     if (payload.type !== "task_complete" && payload.type !== "turn_aborted") return;
     const error =
       payload.type === "turn_aborted" ? INTERRUPTED : payload.error && (payload.error.message ?? "an error");

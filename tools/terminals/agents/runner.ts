@@ -23,6 +23,8 @@ export interface Progress {
 export interface Turn {
   /** Positive, and greater for a later turn. */
   key: number;
+  /** Unknown until the agent has written it down. */
+  prompt?: string;
   /** Its last words so far. */
   answer?: string;
   ending?: { error?: string };

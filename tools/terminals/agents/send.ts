@@ -10,7 +10,7 @@ import type { Sending } from "../once.ts";
 import { quote } from "../quote.ts";
 import { ZmxSession } from "../zmx.ts";
 import { Agent, RUNNER_OF } from "./agent.ts";
-import { followUp } from "./follow-up.ts";
+import { followUp, hasTaken } from "./follow-up.ts";
 import { awaitFirstTurn } from "./start.ts";
 import type { Task } from "./task.ts";
 
@@ -26,7 +26,7 @@ interface Choices {
 /** Gives the session's agent a task, and returns once the agent has taken it. */
 export async function sendTask(context: StepContext, sending: Sending, task: Task, choices: Choices): Promise<Ticket> {
   const { site, earlier, announce } = sending;
-  if (earlier && (await new Agent(context, earlier.job).turnAfter(earlier.after))) return earlier;
+  if (earlier && (await hasTaken(new Agent(context, earlier.job), task.prompt, earlier))) return earlier;
 
   const main = site.session?.panes.get(MAIN_PANE);
   let job = Job.running(site.name).find((job) => job.record.agent && (job.record.zmx || job.isIn(main)));
@@ -36,7 +36,7 @@ export async function sendTask(context: StepContext, sending: Sending, task: Tas
     // An agent that was started for this very task, and has been held up by a dialog since, still has it.
     if (job.record.agent?.firstTask !== identify(task, context) || (await agent.turnAfter(0))) {
       requireSuited(agent, task, context);
-      return followUp(context, agent, task.prompt, announce);
+      return followUp(context, agent, task.prompt, sending);
     }
     announce({ job, after: 0 });
   } else if (choices.start) job = await startAgent(context, sending, task);

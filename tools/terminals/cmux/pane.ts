@@ -40,6 +40,10 @@ export class CmuxPane implements Pane {
     await this.#cmux.run("send", ...this.#target, "--", text);
   }
 
+  enterLine(line: string): Promise<void> {
+    return this.paste(`${line}\\n`);
+  }
+
   async press(key: "enter" | "down"): Promise<void> {
     await this.#cmux.run("send-key", ...this.#target, key);
   }

@@ -64,10 +64,9 @@ export class CmuxSession implements Session {
   }
 
   /** cmux sizes panes in pixels and does not tell how many there are, so a split is always in halves. */
-  async split({ name }: NewPane, { of, split }: Place): Promise<Pane> {
+  async split({ name }: NewPane, { of, split }: Place): Promise<void> {
     const target = (this.#surfaces.get(of) ?? this.#anySurface)?.id ?? "";
     await this.#open(name, ["new-split", split, "--workspace", this.#marks.workspace, "--surface", target]);
-    return this.panes.get(name) as Pane;
   }
 
   show(status: Status): Promise<void> {

@@ -16,6 +16,8 @@ export interface JobRecord {
   session: string;
   /** What it runs, for messages. */
   title: string;
+  /** The name of the pane that is opened for it, if one is. */
+  opens?: string;
   /** Known once it has a pane. */
   address?: Address;
   /** The zmx session that holds it. */
@@ -55,10 +57,13 @@ export class Job {
     return record && new Job(id, record);
   }
 
-  /** Those of this session that are running, newest first. */
+  /** Newest first. */
+  static of(session: string): Job[] {
+    return jobIds().flatMap((id) => (id.startsWith(`${session}.`) && Job.find(id)) || []);
+  }
+
   static running(session: string): Job[] {
-    const ids = jobIds().filter((id) => id.startsWith(`${session}.`));
-    return ids.flatMap((id) => Job.find(id) ?? []).filter((job) => job.isRunning);
+    return Job.of(session).filter((job) => job.isRunning);
   }
 
   static #prune(): void {

@@ -1,6 +1,6 @@
 import type { Backend, Host, NewPane, Session } from "../backend.ts";
 import { problem } from "../ending.ts";
-import { type Listed, listPanes } from "./listing.ts";
+import { type Listed, listPanes, OWNED_OPTION } from "./listing.ts";
 import { openPane } from "./open-pane.ts";
 import { TmuxSession } from "./session.ts";
 import { Tmux } from "./tmux.ts";
@@ -30,17 +30,20 @@ class TmuxBackend implements Backend {
   async find(name: string): Promise<Session | null> {
     const all = await listPanes(this.#tmux);
     // Names are compared here, since tmux takes a target for a prefix, a pattern, or the name of a window.
-    const marked = all.filter((pane) => pane.session === name);
-    const home = marked[0]?.isOwned && marked[0].tmuxSession === name ? marked[0] : undefined;
-    const namesakes = marked.length > 0 && !home ? [] : all.filter((pane) => pane.tmuxSession === name);
-    const [first, ...others] = new Set([...marked, ...namesakes]);
+    const labelled = all.filter((pane) => pane.session === name);
+    const isElsewhere = labelled.length > 0 && !labelled.some((pane) => pane.tmuxSession === name);
+    const namesakes = isElsewhere ? [] : all.filter((pane) => pane.tmuxSession === name);
+    const [first, ...others] = new Set([...namesakes, ...labelled]);
     return first ? new TmuxSession(this.#tmux, name, [first, ...others]) : null;
   }
 
   async create(name: string, first: NewPane, beside: boolean): Promise<Session> {
     const caller = beside && (await listPanes(this.#tmux)).find(({ id }) => id === this.#tmux.host.env.TMUX_PANE);
-    const how = caller ? nextTo(caller, name) : ["new-session", "-s", name, "-n", first.name, ...DETACHED_SIZE];
-    await openPane(this.#tmux, how, name, first);
+    if (caller) await openPane(this.#tmux, nextTo(caller, name), name, first);
+    else {
+      const how = ["new-session", "-s", name, "-n", first.name, ...DETACHED_SIZE];
+      await openPane(this.#tmux, how, name, first, [["set-option", "-t", `=${name}:`, OWNED_OPTION, "1"]]);
+    }
     const session = await this.find(name);
     if (!session) throw problem("closed", `The session "${name}" closed as soon as it was opened.`);
     return session;

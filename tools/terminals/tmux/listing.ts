@@ -1,15 +1,12 @@
 import type { Tmux } from "./tmux.ts";
 
-/** Flow's marks are options, which die with their pane or session. Any program can overwrite a title. */
-export const MARKS = {
-  /** On a pane: the flow session that it belongs to, and its name there. */
-  session: "@flow_session",
-  pane: "@flow_pane",
-  /** On a pane that flow opened. */
-  opened: "@flow_opened",
-  /** On a tmux session that flow created. */
-  owned: "@flow_owned",
-};
+// A pane's label says which session it belongs to, and its name there. A pane that flow opens has it as the last word
+// of its command, so it is never without one. A pane of the user's gets an option. Any program can overwrite a title.
+
+export const LABEL_OPTION = "@flow_label";
+/** On a tmux session that flow created. */
+export const OWNED_OPTION = "@flow_owned";
+const LABEL = /\bflow:([\w-]+):([\w-]+)$/;
 
 const FIELDS = {
   id: "#{pane_id}",
@@ -18,16 +15,15 @@ const FIELDS = {
   height: "#{pane_height}",
   isDead: "#{?pane_dead,1,}",
   isActive: "#{?#{&&:#{pane_active},#{window_active}},1,}",
-  session: `#{${MARKS.session}}`,
-  pane: `#{${MARKS.pane}}`,
-  isOpened: `#{${MARKS.opened}}`,
-  isOwned: `#{${MARKS.owned}}`,
+  isOwned: `#{${OWNED_OPTION}}`,
   tmuxSessionId: "#{session_id}",
   tmuxSession: "#{session_name}",
+  givenLabel: `#{${LABEL_OPTION}}`,
+  command: "#{pane_start_command}",
 };
 
-/** A flag is empty when it is false. */
-export type Listed = Record<keyof typeof FIELDS, string>;
+/** A flag that is a string is empty when it is false. */
+export type Listed = Record<keyof typeof FIELDS, string> & { session: string; pane: string; isOpenedByFlow: boolean };
 
 export const PANE_FORMAT = Object.values(FIELDS).join("\t");
 
@@ -38,5 +34,12 @@ export async function listPanes(tmux: Tmux): Promise<Listed[]> {
 
 export function toListed(line: string): Listed {
   const values = line.split("\t");
-  return Object.fromEntries(Object.keys(FIELDS).map((field, index) => [field, values[index] ?? ""])) as Listed;
+  const fields = Object.fromEntries(Object.keys(FIELDS).map((field, index) => [field, values[index] ?? ""]));
+  const opened = LABEL.exec(fields.command ?? "");
+  const [, session = "", pane = ""] = opened ?? LABEL.exec(fields.givenLabel ?? "") ?? [];
+  return { ...fields, session, pane, isOpenedByFlow: opened !== null } as Listed;
+}
+
+export function toLabel(session: string, pane: string): string {
+  return `flow:${session}:${pane}`;
 }

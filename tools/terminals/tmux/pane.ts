@@ -41,26 +41,41 @@ export class TmuxPane implements Pane {
     return true;
   }
 
-  paste(text: string): Promise<void> {
-    return this.#write(text, ["-p"]);
+  async paste(text: string): Promise<void> {
+    const buffer = newBuffer();
+    await this.#tmux.ask(
+      [
+        ["load-buffer", ...buffer, "-"],
+        ["paste-buffer", "-d", "-p", ...buffer, ...this.#target],
+      ],
+      text,
+    );
+  }
+
+  async enterLine(line: string): Promise<void> {
+    await this.#tmux.ask([...this.#typing(line, ["-p"]), ...this.#typing("\n")]);
   }
 
   async press(key: "enter" | "down"): Promise<void> {
-    if (key === "enter") return this.#write("\n", []);
-    await this.#tmux.ask([
+    // Which bytes make an arrow key depends on the terminal's mode, which `send-keys` knows.
+    const down = [
       ["set-option", "-p", ...this.#target, "synchronize-panes", "off"],
       ["send-keys", ...this.#target, "Down"],
       ["set-option", "-pu", ...this.#target, "synchronize-panes"],
-    ]);
+    ];
+    await this.#tmux.ask(key === "enter" ? this.#typing("\n") : down);
   }
 
-  /** By a buffer: `send-keys` has a limit on size, and also types into the panes that are synchronized with this one. */
-  async #write(text: string, flags: string[]): Promise<void> {
-    const buffer = ["-b", `flow-${randomUUID()}`];
-    const commands = [
-      ["load-buffer", ...buffer, "-"],
+  /** By a buffer: `send-keys` also types into the panes that are synchronized with this one. */
+  #typing(text: string, flags: string[] = []): string[][] {
+    const buffer = newBuffer();
+    return [
+      ["set-buffer", ...buffer, "--", text],
       ["paste-buffer", "-d", ...flags, ...buffer, ...this.#target],
     ];
-    await this.#tmux.ask(commands, text);
   }
+}
+
+function newBuffer(): string[] {
+  return ["-b", `flow-${randomUUID()}`];
 }

@@ -1,7 +1,7 @@
 import { MAIN_PANE, type NewPane, type Pane, type Place, type Session, type Status } from "../backend.ts";
 import { quote } from "../quote.ts";
-import type { Listed } from "./listing.ts";
-import { namePane, openPane } from "./open-pane.ts";
+import { LABEL_OPTION, type Listed, toLabel } from "./listing.ts";
+import { openPane } from "./open-pane.ts";
 import { TmuxPane } from "./pane.ts";
 import { showStatus } from "./status.ts";
 import type { Tmux } from "./tmux.ts";
@@ -27,7 +27,7 @@ export class TmuxSession implements Session {
     this.#tmux = tmux;
     this.#listed = listed;
     this.#owned = first.isOwned && first.tmuxSession === name ? first.tmuxSessionId : undefined;
-    this.isFlows = Boolean(this.#owned) || listed.every((pane) => pane.isOpened);
+    this.isFlows = Boolean(this.#owned) || listed.every((pane) => pane.isOpenedByFlow);
     this.holdsFlow = listed.some(({ id }) => id === TMUX_PANE);
 
     const alive = listed.filter((pane) => !pane.isDead);
@@ -42,13 +42,14 @@ export class TmuxSession implements Session {
 
   async keepMain(): Promise<void> {
     const main = this.panes.get(MAIN_PANE);
-    if (main && !this.isFlows) await this.#tmux.ask(namePane(main.address.pane, this.name, MAIN_PANE));
+    if (!main || this.isFlows) return;
+    await this.#tmux.ask([["set-option", "-p", "-t", main.address.pane, LABEL_OPTION, toLabel(this.name, MAIN_PANE)]]);
   }
 
-  async split(pane: NewPane, { of, split, size }: Place): Promise<Pane> {
+  async split(pane: NewPane, { of, split, size }: Place): Promise<void> {
     const target = this.panes.get(of)?.address.pane ?? this.#listed[0].id;
     const how = ["split-window", split === "right" ? "-h" : "-v", "-t", target, ...(size ? ["-l", `${size}%`] : [])];
-    return this.#add(pane.name, await openPane(this.#tmux, how, this.name, pane));
+    this.#add(pane.name, await openPane(this.#tmux, how, this.name, pane));
   }
 
   show(status: Status): Promise<void> {
@@ -60,9 +61,7 @@ export class TmuxSession implements Session {
     else for (const { id } of this.#listed) await this.#tmux.ask([["kill-pane", "-t", id]]);
   }
 
-  #add(name: string, { id, tty }: Listed): Pane {
-    const pane = new TmuxPane(this.#tmux, id, tty);
-    this.panes.set(name, pane);
-    return pane;
+  #add(name: string, { id, tty }: Listed): void {
+    this.panes.set(name, new TmuxPane(this.#tmux, id, tty));
   }
 }
