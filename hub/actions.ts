@@ -8,7 +8,7 @@ import { inLayers, unknownWorkflow, workflowNames } from "../engine/workflow/loo
 import { detach } from "../library/detach.ts";
 import { type Loaded, load } from "../library/load.ts";
 import { loadSetup, type Project } from "../library/project.ts";
-import { isOpen } from "./format.ts";
+import { isOpen } from "./format/index.ts";
 import type { FollowedRun } from "./watch/followed-run.ts";
 
 // What people do from a live view. The work goes to detached processes, so closing the view stops nothing.

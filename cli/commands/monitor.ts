@@ -12,7 +12,7 @@ export async function monitor(id: string | undefined, { json }: { json?: boolean
   const run = dir && basename(dir);
   // The run may be another project's.
   const watcher = new Watcher(dir ? { ...project, runsDir: dirname(dir) } : project);
-  if (json) return printJson(run ? await toRunDetail(watcher.runs.run(run)) : await watcher.snapshot());
+  if (json) return printJson(run ? await toRunDetail(watcher.runs.run(run)) : await watcher.overview());
   if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === "dumb") {
     throw invalidInput("flow monitor needs a terminal. Without one, add --json, or use flow logs --follow.");
   }

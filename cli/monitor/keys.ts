@@ -9,6 +9,8 @@ export interface Binding {
   act(key: string): unknown;
 }
 
+export const OPENING_KEYS = ["return", "rightArrow", "l"];
+
 const NAMED = [
   "upArrow",
   "downArrow",

@@ -1,4 +1,4 @@
-import { TONES } from "../../hub/format.ts";
+import { TONES } from "../../hub/format/index.ts";
 import type { StepRow } from "../../hub/read/step-rows.ts";
 import type { Span } from "./span.tsx";
 

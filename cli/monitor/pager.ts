@@ -1,7 +1,7 @@
 import { useMemo, useState } from "react";
 import wrapAnsi from "wrap-ansi";
 import { printable } from "../../engine/text.ts";
-import { hasWords } from "../../hub/format.ts";
+import { hasWords } from "../../hub/format/index.ts";
 import { useMonitor } from "./context.ts";
 import { useBodyHeight } from "./frame.tsx";
 import { type Binding, clamp, movement } from "./keys.ts";

@@ -1,7 +1,7 @@
 import { Text } from "ink";
 import { createElement, Fragment } from "react";
 import { printable } from "../../engine/text.ts";
-import type { Tone } from "../../hub/format.ts";
+import type { Tone } from "../../hub/format/index.ts";
 
 /** A piece of one line. */
 export interface Span {

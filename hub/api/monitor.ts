@@ -4,7 +4,7 @@ import type { Watcher } from "../watch/watcher.ts";
 
 export function monitorRoutes(watcher: Watcher): Hono {
   return new Hono()
-    .get("/", async (context) => context.json(await watcher.snapshot()))
+    .get("/", async (context) => context.json(await watcher.overview()))
     .get("/stream", (context) =>
       streamSSE(context, async (stream) => {
         const closing = new AbortController();

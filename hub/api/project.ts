@@ -6,6 +6,7 @@ import { loadSetup } from "../../library/project.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { loadNamed } from "../actions.ts";
 import { sumUsage } from "../read/usage.ts";
+import { readWorkers } from "../read/workers.ts";
 import type { Watcher } from "../watch/watcher.ts";
 
 export interface Status {
@@ -22,7 +23,7 @@ export interface WorkflowDetail {
   inputs: Inputs["schema"];
 }
 
-export function projectRoutes({ project, runs }: Watcher): Hono {
+export function projectRoutes({ project, runs, roster }: Watcher): Hono {
   const started = new Date().toISOString();
   return new Hono()
     .get("/status", (context) => {
@@ -40,9 +41,8 @@ export function projectRoutes({ project, runs }: Watcher): Hono {
       runs.refresh();
       return context.json(sumUsage([...runs.rows()]));
     })
-    .get("/config", async (context) =>
-      context.json({ config: (await loadSetup(project.layers)).config, layers: project.layers }),
-    )
+    .get("/config", async (context) => context.json({ config: await roster.config(), layers: project.layers }))
+    .get("/workers", async (context) => context.json(await readWorkers(project)))
     .get("/workflows", async (context) => context.json(await catalog("workflows", await loadSetup(project.layers))))
     .get("/workflows/:name", async (context) => {
       const name = context.req.param("name");

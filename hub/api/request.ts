@@ -4,6 +4,8 @@ import { invalidInput, messageOf } from "../../engine/errors.ts";
 import type { Schema } from "../../engine/json.ts";
 import { compileSchema, describeFaults } from "../../engine/schema/validate.ts";
 
+export const TEXT = { type: "string" } as const;
+
 /** An object with these keys and no others. */
 export function bodySchema<const Properties extends Record<string, JSONSchema>, const Key extends string = never>(
   properties: Properties,

@@ -10,9 +10,8 @@ import { toRunRow } from "../read/run-row.ts";
 import { readStepOutput } from "../read/step-output.ts";
 import type { FollowedRun } from "../watch/followed-run.ts";
 import type { Watcher } from "../watch/watcher.ts";
-import { bodySchema, readBody, readCount } from "./request.ts";
+import { bodySchema, readBody, readCount, TEXT } from "./request.ts";
 
-const TEXT = { type: "string" } as const;
 const LIMITS = {
   budget: bodySchema({ usd: { type: "number", minimum: 0 }, tokens: { type: "integer", minimum: 0 } }),
   concurrency: { type: "integer", minimum: 1 },

@@ -1,5 +1,6 @@
 import { Compass } from "lucide-preact";
 import { useErrorBoundary } from "preact/hooks";
+import { AgentsPage } from "./agents/agents-page.tsx";
 import { LiveContext, useConnection } from "./data/live.ts";
 import { link, useRoute } from "./data/route.ts";
 import { useShortcuts } from "./keys.ts";
@@ -8,6 +9,7 @@ import { RunsPage } from "./runs/runs-page.tsx";
 import { SignIn } from "./sign-in.tsx";
 import { StartPage } from "./start/start-page.tsx";
 import { TopBar } from "./top-bar.tsx";
+import { WorkersPage } from "./workers/workers-page.tsx";
 
 export function App() {
   const live = useConnection();
@@ -31,6 +33,8 @@ function Section({ name, route }: { name: string; route: string[] }) {
   const [bug] = useErrorBoundary();
   if (bug) return <Notice title="The page met a fault of its own. Please report it, and reload.">{String(bug)}</Notice>;
   if (name === "runs") return <RunsPage route={route} />;
+  if (name === "agents") return <AgentsPage route={route} />;
+  if (name === "workers") return <WorkersPage />;
   if (name === "new") return <StartPage route={route} />;
   return (
     <Empty icon={Compass} title="There is no such page">

@@ -4,7 +4,7 @@ export const SHORTCUTS = [
   ["j k", "Next and previous in the list"],
   ["↓ ↑", "Move among the focused list's rows"],
   ["Enter", "Open the focused row"],
-  ["/", "Search"],
+  ["/", "Search, or write to an agent"],
   ["s f o", "A run's steps, findings and result"],
   ["n", "New run"],
   ["Ctrl+Enter", "Start it, from any field"],
@@ -50,7 +50,7 @@ function handle(key: string, target: HTMLElement): boolean {
   // The last one is the innermost: a review's search comes before the list's.
   const controls = document.querySelectorAll<HTMLElement>(`[data-key="${CSS.escape(key)}"]`);
   const control = [...controls].findLast((each) => each.checkVisibility());
-  if (control instanceof HTMLInputElement) control.focus();
+  if (control?.matches("input, textarea")) control.focus();
   else control?.click();
   return control !== undefined;
 }

@@ -1,14 +1,14 @@
 import { Keyboard, Plus, SunMoon } from "lucide-preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Status } from "../api/project.ts";
-import { useResource } from "./data/hooks.ts";
+import { useResource, useStored } from "./data/hooks.ts";
 import { useLive } from "./data/live.ts";
 import { link } from "./data/route.ts";
 import { SHORTCUTS } from "./keys.ts";
 import { Tab } from "./parts/tab.tsx";
 
 export function TopBar({ section }: { section: string }) {
-  const { runs } = useLive();
+  const { runs, agents } = useLive();
   const project = useResource<Status>("/status").data?.project;
   const asking = runs.filter(({ waiting }) => waiting.length > 0).length;
   useEffect(() => {
@@ -23,7 +23,13 @@ export function TopBar({ section }: { section: string }) {
       </a>
       <nav class="tabs" aria-label="Sections">
         <Tab href={link("runs")} shortcut="1" isCurrent={section === "runs"} label="Runs" urgent count={asking} />
-        <Tab href={link("agents")} shortcut="2" isCurrent={section === "agents"} label="Agents" />
+        <Tab
+          href={link("agents")}
+          shortcut="2"
+          isCurrent={section === "agents"}
+          label="Agents"
+          count={agents.filter(({ run }) => run).length}
+        />
         <Tab href={link("workers")} shortcut="3" isCurrent={section === "workers"} label="Workers" />
       </nav>
       <Shortcuts />
@@ -73,10 +79,9 @@ function Shortcuts() {
 
 /** Switching back to the system's theme follows the system again. */
 function ThemeSwitch() {
-  const [chosen, setChosen] = useState(localStorage.getItem("flow.theme") ?? "");
+  const [chosen, setChosen] = useStored("flow.theme");
   useLayoutEffect(() => {
     document.documentElement.style.colorScheme = chosen;
-    localStorage.setItem("flow.theme", chosen);
   }, [chosen]);
   function toggle(): void {
     const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";

@@ -6,6 +6,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { InvalidError } from "../../engine/diagnostics.ts";
 import { FlowError } from "../../engine/errors.ts";
 import { PACKAGE_DIR } from "../../library/project.ts";
+import { agentRoutes } from "../api/agents.ts";
 import { monitorRoutes } from "../api/monitor.ts";
 import { projectRoutes } from "../api/project.ts";
 import { runRoutes } from "../api/runs.ts";
@@ -24,7 +25,10 @@ const STATUSES: Record<string, ContentfulStatusCode> = {
   unauthorized: 401,
   forbidden: 403,
   not_found: 404,
+  unknown_agent: 404,
   conflict: 409,
+  agent_busy: 409,
+  thread_closed: 409,
   run_is_live: 409,
   too_large: 413,
   step_crashed: 500,
@@ -58,6 +62,7 @@ export function createApp(watcher: Watcher, { host, token, onBug }: AppOptions):
     )
     .use("/api/*", requireToken(token), limitBody)
     .route("/api", projectRoutes(watcher))
+    .route("/api", agentRoutes(watcher))
     .route("/api/monitor", monitorRoutes(watcher))
     .route("/api/runs", runRoutes(watcher))
     .get("/*", serveStatic({ root: join(PACKAGE_DIR, "dist/page") }))

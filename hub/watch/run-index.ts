@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { FlowError } from "../../engine/errors.ts";
 import { journalPath } from "../../engine/record/journal.ts";
 import { listRuns } from "../../engine/record/store.ts";
-import { isOpen, newestFirst } from "../format.ts";
+import { isOpen, newestFirst } from "../format/index.ts";
 import { type RunRow, toRunRow } from "../read/run-row.ts";
 import { FollowedRun } from "./followed-run.ts";
 
@@ -42,10 +42,6 @@ export class RunIndex {
       const entry = this.#entries.get(basename(dir));
       if (entry && isOpen(status)) this.#read(entry, true);
     }
-  }
-
-  get count(): number {
-    return this.#entries.size;
   }
 
   /** Newest first. A run is read when the caller gets as far as it. */

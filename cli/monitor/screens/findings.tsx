@@ -1,10 +1,11 @@
 import { useMemo } from "react";
-import { findingNote, gapsOf, LIST_NAMES, matchesFinding, placeOf, reviewNote } from "../../../hub/format.ts";
+import { findingNote, gapsOf, LIST_NAMES, matchesFinding, placeOf, reviewNote } from "../../../hub/format/index.ts";
 import type { DiffLine } from "../../../hub/read/excerpt.ts";
 import { type ListedFinding, readReviews } from "../../../hub/read/reviews.ts";
 import { useMonitor, useRead } from "../context.ts";
 import { useFooter } from "../footer.ts";
 import { Frame, Rule, useBodyHeight } from "../frame.tsx";
+import { OPENING_KEYS } from "../keys.ts";
 import { toned } from "../marks.ts";
 import { usePager, wrap } from "../pager.ts";
 import { dim, Lines, type Span } from "../span.tsx";
@@ -41,7 +42,7 @@ export function FindingsScreen({ id }: { id: string }) {
   const bindings = [
     ...cursor.bindings,
     ...footer.filterBindings,
-    current && { keys: ["return", "rightArrow", "l"], hint: "enter read", act: read },
+    current && { keys: OPENING_KEYS, hint: "enter read", act: read },
   ];
   return (
     <Frame title={title} footer={footer} bindings={bindings}>

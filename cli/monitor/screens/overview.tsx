@@ -1,11 +1,13 @@
 import { basename } from "node:path";
 import { useState } from "react";
-import { shownStatus, TONES } from "../../../hub/format.ts";
+import { shownStatus } from "../../../hub/format/index.ts";
 import type { Snapshot } from "../../../hub/live.ts";
 import { useMonitor } from "../context.ts";
 import type { Binding } from "../keys.ts";
 import { dim, type Span } from "../span.tsx";
+import { AgentsTab } from "./agents.tsx";
 import { RunsTab } from "./runs.tsx";
+import { WorkersTab } from "./workers.tsx";
 
 export interface TabProps {
   title: Span[];
@@ -13,7 +15,11 @@ export interface TabProps {
   tabs: Binding;
 }
 
-const TABS = [{ name: "Runs", Tab: RunsTab }] as const;
+const TABS = [
+  { name: "Runs", Tab: RunsTab },
+  { name: "Agents", Tab: AgentsTab },
+  { name: "Workers", Tab: WorkersTab },
+] as const;
 
 export function Overview() {
   const { watcher, live } = useMonitor();
@@ -28,9 +34,13 @@ export function Overview() {
   return <Tab title={title} tabs={{ keys: ["tab", "1", "2", "3"], hint: "tab switch", act }} />;
 }
 
-function summarise({ runs }: Snapshot): Span[] {
-  return (["running", "waiting"] as const).flatMap((status) => {
-    const count = runs.filter((row) => shownStatus(row) === status).length;
-    return count > 0 ? { text: `  ${count} ${status}`, tone: TONES[status] } : [];
-  });
+function summarise({ runs, agents }: Snapshot): Span[] {
+  const count = (status: string): number => runs.filter((row) => shownStatus(row) === status).length;
+  const busy = agents.filter(({ run }) => run).length;
+  const parts = [
+    [count("running"), "running", "busy"],
+    [count("waiting"), "waiting", "warn"],
+    [busy, busy === 1 ? "agent at work" : "agents at work", "busy"],
+  ] as const;
+  return parts.flatMap(([number, what, tone]) => (number > 0 ? { text: `  ${number} ${what}`, tone } : []));
 }

@@ -1,11 +1,11 @@
 import { describeUsage, dotted } from "../../../engine/record/describe.ts";
 import { answer, cancel, resume } from "../../../hub/actions.ts";
-import { canResume, hasWords, isOpen, runTime, shownStatus } from "../../../hub/format.ts";
+import { canResume, hasWords, isOpen, runTime, shownStatus } from "../../../hub/format/index.ts";
 import type { RunDetail } from "../../../hub/read/run-detail.ts";
 import { type Monitor, useMonitor, useNow } from "../context.ts";
 import { type Footer, useFooter } from "../footer.ts";
 import { Frame, useBodyHeight } from "../frame.tsx";
-import type { Binding } from "../keys.ts";
+import { type Binding, OPENING_KEYS } from "../keys.ts";
 import { markOf, toned } from "../marks.ts";
 import { wrap } from "../pager.ts";
 import { dim, Lines, type Span } from "../span.tsx";
@@ -38,7 +38,7 @@ export function RunScreen({ id }: { id: string }) {
   const bindings = [
     ...cursor.bindings,
     ...footer.filterBindings,
-    step && { keys: ["return", "rightArrow", "l"], hint: "enter output", act: open },
+    step && { keys: OPENING_KEYS, hint: "enter output", act: open },
     question && { keys: ["a"], hint: "a approve", act: reply(true, "Approve") },
     question && { keys: ["x"], hint: "x reject", act: reply(false, "Reject") },
     ...(run ? runBindings(run, monitor, footer) : []),

@@ -1,9 +1,10 @@
 import { describeUsage } from "../../../engine/record/describe.ts";
-import { ago, matchesRun, runNote, runTime, shownStatus } from "../../../hub/format.ts";
+import { ago, matchesRun, runNote, runTime, shownStatus } from "../../../hub/format/index.ts";
 import type { RunRow } from "../../../hub/read/run-row.ts";
 import { useMonitor, useNow } from "../context.ts";
 import { useFooter } from "../footer.ts";
 import { Frame, Rule, useBodyHeight } from "../frame.tsx";
+import { OPENING_KEYS } from "../keys.ts";
 import { markOf, toned } from "../marks.ts";
 import { dim, Lines } from "../span.tsx";
 import { type Column, Table, useCursor } from "../table.tsx";
@@ -35,7 +36,7 @@ export function RunsTab({ title, tabs }: TabProps) {
     ...cursor.bindings,
     tabs,
     ...footer.filterBindings,
-    current && { keys: ["return", "rightArrow", "l"], hint: "enter open", act: open },
+    current && { keys: OPENING_KEYS, hint: "enter open", act: open },
     ...(run && run.run === current?.run ? runBindings(run, monitor, footer) : []),
   ];
   return (

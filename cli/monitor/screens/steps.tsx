@@ -1,4 +1,4 @@
-import { stepNote, stepTime } from "../../../hub/format.ts";
+import { stepNote, stepTime } from "../../../hub/format/index.ts";
 import type { StepRow } from "../../../hub/read/step-rows.ts";
 import { useMonitor } from "../context.ts";
 import { markOf } from "../marks.ts";

@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { type Dispatch, type StateUpdater, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type ApiError, get } from "./api.ts";
 import { useLive } from "./live.ts";
 
@@ -33,13 +33,20 @@ export function useResource<Value>(path: string | null, revision: unknown = ""):
 }
 
 /** The time, renewed at this interval. */
-export function useNow(intervalMs: number): number {
+export function useNow(intervalMs = 20_000): number {
   const [, setTime] = useState(0);
   useEffect(() => {
     const timer = setInterval(() => setTime(Date.now()), intervalMs);
     return () => clearInterval(timer);
   }, [intervalMs]);
   return Date.now();
+}
+
+/** A text that this browser keeps. */
+export function useStored(key: string): [string, Dispatch<StateUpdater<string>>] {
+  const [text, setText] = useState(() => localStorage.getItem(key) ?? "");
+  useLayoutEffect(() => (text ? localStorage.setItem(key, text) : localStorage.removeItem(key)), [key, text]);
+  return [text, setText];
 }
 
 export interface Action {

@@ -1,4 +1,4 @@
-import { findingNote, placeOf, TONES } from "../../format.ts";
+import { findingNote, placeOf, TONES } from "../../format/index.ts";
 import type { DiffLine } from "../../read/excerpt.ts";
 import type { ListedFinding } from "../../read/reviews.ts";
 import { link } from "../data/route.ts";

@@ -1,6 +1,6 @@
 import { CircleCheck, ListFilter, TriangleAlert } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { gapsOf, LIST_NAMES, matchesFinding, reviewNote } from "../../format.ts";
+import { gapsOf, LIST_NAMES, matchesFinding, reviewNote } from "../../format/index.ts";
 import type { ReviewDetail } from "../../read/reviews.ts";
 import type { RunDetail } from "../../read/run-detail.ts";
 import { api } from "../data/api.ts";

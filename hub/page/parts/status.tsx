@@ -10,7 +10,7 @@ import {
   LoaderCircle,
   type LucideIcon,
 } from "lucide-preact";
-import { TONES, type Tone } from "../../format.ts";
+import { TONES, type Tone } from "../../format/index.ts";
 import type { StepRow } from "../../read/step-rows.ts";
 
 type Status = StepRow["status"];

@@ -1,6 +1,6 @@
 import { Play, Repeat, SearchX, Square } from "lucide-preact";
 import { describeUsage, dotted } from "../../../engine/record/describe.ts";
-import { ago, canResume, isOpen, runTime, shownStatus, TONES } from "../../format.ts";
+import { ago, canResume, isOpen, runTime, shownStatus, TONES } from "../../format/index.ts";
 import type { RunDetail } from "../../read/run-detail.ts";
 import { api, post } from "../data/api.ts";
 import { useAction, useNow, useResource } from "../data/hooks.ts";
@@ -57,7 +57,7 @@ export function RunPane({ id, route: [chosen, path] }: { id: string; route: stri
 }
 
 function Heading({ run }: { run: RunDetail }) {
-  const now = useNow(run.status === "running" ? 1000 : 20_000);
+  const now = useNow(run.status === "running" ? 1000 : undefined);
   const { isBusy, error, perform } = useAction();
   const act = (verb: string) => () => perform(() => post(api`/runs/${run.run}/${verb}`));
   const status = shownStatus(run);

@@ -1,7 +1,7 @@
 import { Workflow } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { describeUsage, dotted } from "../../../engine/record/describe.ts";
-import { ago, matchesRun, runNote, runTime, shownStatus } from "../../format.ts";
+import { ago, matchesRun, runNote, runTime, shownStatus } from "../../format/index.ts";
 import type { RunRow } from "../../read/run-row.ts";
 import { api } from "../data/api.ts";
 import { useNow, useResource } from "../data/hooks.ts";
@@ -57,7 +57,7 @@ function RunList({ current }: { current: string }) {
   const needsOlder = search !== "" || status !== "" || limit > PAGE_SIZE;
   const older = useResource<RunRow[]>(needsOlder ? api`/runs?search=${search}&status=${status}&limit=${limit}` : null);
   useEffect(() => older.data && addRuns(older.data), [older.data, addRuns]);
-  const now = useNow(20_000);
+  const now = useNow();
 
   const matching = runs.filter((row) => matchesRun(row, { search, status }));
   const shown = matching.filter((row, index) => index < limit || row.waiting.length > 0);

@@ -1,7 +1,7 @@
 import { Download, RotateCcw, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { describeUsage, dotted } from "../../../engine/record/describe.ts";
-import { stepTime } from "../../format.ts";
+import { stepTime } from "../../format/index.ts";
 import type { RunDetail } from "../../read/run-detail.ts";
 import type { OutputFile, StepOutput } from "../../read/step-output.ts";
 import type { StepRow } from "../../read/step-rows.ts";
@@ -19,7 +19,7 @@ const POLL_MS = 400;
 
 export function StepPanel({ run, step }: { run: RunDetail; step: StepRow }) {
   const isRunning = step.status === "running";
-  const now = useNow(isRunning ? POLL_MS : 60_000);
+  const now = useNow(isRunning ? POLL_MS : undefined);
   const [attempt, setAttempt] = useState("");
   const path = api`/runs/${run.run}/steps/${step.path}` + (attempt && `?attempt=${attempt}`);
   const revision = `${step.status} ${step.started} ${isRunning && Math.floor(now / POLL_MS)}`;
@@ -108,15 +108,15 @@ function Output({ output: { files, fields }, isRunning, save }: OutputProps) {
 }
 
 function Scrollback({ file: { name, text, truncated, bytes } }: { file: OutputFile }) {
-  const following = useFollowEnd<HTMLPreElement>(!/^(prompt|stdin)/.test(name));
+  const following = useFollowEnd<HTMLDivElement>(!/^(prompt|stdin)/.test(name));
   return (
     <>
       {truncated && (
         <small>This is the end of {Math.round(bytes / 1024).toLocaleString()} KiB. Save it for the rest.</small>
       )}
-      <pre class="scrollback" {...following}>
-        {text}
-      </pre>
+      <div class="scrollback" {...following}>
+        <pre>{text}</pre>
+      </div>
     </>
   );
 }

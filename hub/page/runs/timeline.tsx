@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronRight } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { stepNote, stepTime, TONES } from "../../format.ts";
+import { stepNote, stepTime, TONES } from "../../format/index.ts";
 import type { RunDetail } from "../../read/run-detail.ts";
 import type { StepRow } from "../../read/step-rows.ts";
 import { useNow } from "../data/hooks.ts";
@@ -15,7 +15,7 @@ const PAGE_SIZE = 300;
 const MOST_UNFOLDED = 60;
 
 export function Timeline({ run, current }: { run: RunDetail; current: string | undefined }) {
-  const now = useNow(run.status === "running" ? 250 : 60_000);
+  const now = useNow(run.status === "running" ? 250 : undefined);
   const [toggled, setToggled] = useState<Record<string, boolean>>({});
   const [limit, setLimit] = useState(PAGE_SIZE);
   const parents = new Set(run.steps.map(({ parent }) => parent));

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { type Fields, isMap } from "../../../engine/json.ts";
 import type { Entry } from "../../../library/catalog.ts";
 import type { WorkflowDetail } from "../../api/project.ts";
-import { hasWords } from "../../format.ts";
+import { hasWords } from "../../format/index.ts";
 import type { RunRow } from "../../read/run-row.ts";
 import { api, post } from "../data/api.ts";
 import { useAction, useResource } from "../data/hooks.ts";

@@ -1,0 +1,141 @@
+import { expect, test } from "vitest";
+import { openTerminal } from "../cli/monitor/rig.ts";
+import { rosterBox } from "../library/agents/rig.ts";
+import { testWith } from "../rig/programs.ts";
+import { agentBox } from "../steps/agent/rig.ts";
+import { openPage } from "./browser.ts";
+import { HOSTILE, PATIENCE, project, serve } from "./rig.ts";
+
+test("the API lists, changes, messages and stops agents, and refuses with a status that fits", async () => {
+  const box = project({}, rosterBox({ adam: "puppet adam", emma: 'echo "$FLOW_MODEL $FLOW_EFFORT $(tail -1)"' }));
+  const hub = await serve(box);
+  const stream = await hub.stream();
+  const adamIs = (status) =>
+    stream.sees("agents", { agents: expect.arrayContaining([expect.objectContaining({ name: "adam", ...status })]) });
+  const lastTurn = () => expect.poll(async () => (await hub.get("/agents/adam/history")).at(-1), PATIENCE);
+
+  const sent = await hub.post("/send", { agent: "adam", text: "Think hard" });
+  expect(sent).toMatchObject({ status: 202, body: { workflow: "send" } });
+  const turn = await box.puppets.next("adam");
+  await adamIs({ state: "thinking", run: sent.body.run });
+  expect((await hub.post("/agents/adam/reset")).status).toBe(409);
+  expect((await hub.post("/terminate", { agent: "adam" })).body).toEqual({ stopped: 1 });
+  await turn.gone;
+
+  await hub.post("/agents/adam/model", { model: "lost-with-the-backend" });
+  expect((await hub.post("/agents/adam/backend", { backend: "emma" })).body).toMatchObject({
+    backend: "emma",
+    model: null,
+  });
+  await hub.post("/agents/adam/model", { model: "small" });
+  await hub.post("/agents/adam/effort", { effort: "low" });
+  await adamIs({ model: "small", effort: "low" });
+  await hub.post("/send", { agent: "adam", text: "Hello" });
+  await lastTurn().toMatchObject({ id: 2, reply: "small low Hello" });
+  expect(await hub.get("/agents/adam/history/2")).toEqual([{ kind: "responding", text: "small low Hello" }]);
+  expect((await hub.get("/config")).config.agents.adam.model).toBe("emma/small:low");
+
+  await hub.post("/send", { agent: "emma", action: "close" });
+  const config = box.read(".flow/config.yaml");
+  for (const [status, path, body] of [
+    [409, "/send", { agent: "emma", text: "Hello" }],
+    [404, "/send", { agent: "nobody", text: "Hello" }],
+    [400, "/send", { agent: "adam", text: " " }],
+    [404, "/terminate", { agent: "../adam" }],
+    [404, "/agents/constructor/model", { model: "small" }],
+    [400, "/agents/adam/backend", { backend: "cluade" }],
+    [400, "/agents/adam/effort", { effort: "frantic" }],
+    [400, "/agents/adam/model", { model: "small", access: "full" }],
+  ]) {
+    expect.soft((await hub.post(path, body)).status, `${path} ${JSON.stringify(body)}`).toBe(status);
+  }
+  expect(box.read(".flow/config.yaml")).toBe(config);
+
+  box.write({ ".flow/config.yaml": "agents: [" });
+  await stream.sees("agents", { agents: [], config_error: expect.stringContaining("config.yaml:1") });
+  expect((await hub.get("/monitor")).runs).toContainEqual(expect.objectContaining({ run: sent.body.run }));
+});
+
+testWith("chromium", "tmux")(
+  "an answer holding HTML, a javascript: link and terminal escapes shows as text",
+  async () => {
+    const box = rosterBox({ adam: "cat ~/answer" }, { "../home/answer": `${HOSTILE} [docs](https://example.com/)` });
+    const [hub] = await Promise.all([serve(box), box.flow(["send", "adam", HOSTILE])]);
+    const terminal = openTerminal(box, "flow monitor", { columns: 240 });
+    const page = await openPage(hub.url);
+    const asText =
+      /<img src=x onerror="window\.pwned=1"> <script>.*\[click\]\(javascript:window\.pwned=1\) !\[pixel\].*red end/;
+
+    await page.getByRole("link", { name: /^passed adam/ }).click();
+    await page.shows(asText, ".scrollback");
+    await page.getByRole("link", { name: "Agents" }).click();
+    await page.shows(asText, ".message");
+    await page.shows(asText, ".prose");
+    await page.shows("␛[2J", ".prose");
+    expect(await page.locator("main :is(img, script)").count()).toBe(0);
+    expect(await page.locator(".prose a").evaluateAll((links) => links.map(({ href }) => href))).toEqual([
+      "https://example.com/",
+    ]);
+    expect(await page.evaluate(() => window.pwned)).toBeUndefined();
+
+    await terminal.shows(/passed +send adam · <img/);
+    terminal.press("Tab");
+    await terminal.shows(/› adam +idle/);
+    terminal.press("Enter");
+    await terminal.shows(new RegExp(`^adam +idle.*\n─+\nyou › ${asText.source}\n${asText.source}`));
+    expect(terminal.tmux("display-message", "-p", "#{pane_title}")).not.toContain("pwned");
+    expect(terminal.screen("-e")).not.toContain("\u001b[31m");
+  },
+);
+
+testWith(
+  "chromium",
+  "tmux",
+  "claude",
+)("a chat with claude streams its thinking, tool calls and words, and takes commands", async () => {
+  const script = [
+    { thinking: "Look first.", tool: "Glob", input: { pattern: "*.md" } },
+    { text: "So far I have found that this answer is long enough to come in pieces", stall: true },
+    "A **fresh** start.",
+  ];
+  const { box, requests } = await agentBox("claude", script, { ".flow/config.yaml": "agents: {adam: {}}" });
+  const hub = await serve(box);
+  const terminal = openTerminal(box);
+  const page = await openPage(hub.url);
+  const say = async (text) => {
+    await page.getByRole("button", { name: "Send", disabled: false }).waitFor();
+    await page.getByLabel("Message to adam").fill(text);
+    await page.keyboard.press("Enter");
+  };
+
+  await page.getByRole("link", { name: "Agents" }).click();
+  await page.shows("Nothing has been said to adam yet");
+  await say("Find the quince");
+  await page.shows(/Find the quince\s+Look first\.\s+Glob \*\.md\s+So far I have found.*pieces/, ".turn");
+  await page.shows("responding", "h1");
+  await terminal.shows("1 agent at work");
+  terminal.press("2");
+  await terminal.shows(/› adam +responding +claude/);
+  terminal.press("Enter");
+  await terminal.shows(/\[thinking\] Look first\.\n\[tool\] Glob \*\.md\nSo far I have found/);
+
+  await say("/new");
+  await page.shows("adam is in a turn", ".composer");
+  expect(await page.getByLabel("Message to adam").inputValue()).toBe("/new");
+  await page.press("Stop");
+  await page.locator(".turn [role=alert]").waitFor();
+  await say("/new");
+  await page.shows("New conversation on claude");
+  await say("/model sonnet");
+  await page.shows("claude/sonnet", ".sidebar");
+  await page.getByLabel("Effort").selectOption("high");
+  await page.shows("claude/sonnet:high", ".sidebar");
+  await say("/clear");
+  await page.shows("adam still remembers it");
+
+  await say("/etc is a path");
+  await page.shows(/^\/etc is a path\s+A fresh start\./, ".turn");
+  await page.shows(/context 1%.*tokens/, ".heading");
+  expect(requests.at(-1)).toMatchObject({ model: expect.stringContaining("sonnet"), effort: "high" });
+  expect(requests.at(-1).history).not.toContain("quince");
+});
