@@ -15,7 +15,7 @@ export type Change =
   | { type: "run_removed"; data: { run: string } }
   | { type: "agents"; data: RosterState };
 
-export const EMPTY: Snapshot = { runs: [], agents: [], config_error: null };
+export const EMPTY: Snapshot = { runs: [], agents: [], agents_error: null };
 
 export function applyChange(state: Snapshot, { type, data }: Change): Snapshot {
   if (type === "snapshot") return data;

@@ -1,5 +1,6 @@
 import type { Place } from "../../steps/review/findings/finding.ts";
 import type { FileDiff, Hunk } from "../../tools/git/patch.ts";
+import { findSecrets } from "../../tools/secrets.ts";
 
 export interface DiffLine {
   mark: "+" | "-" | " ";
@@ -26,6 +27,19 @@ export function excerpt(diff: FileDiff | undefined, place: Place): DiffLine[] {
     return lines.slice(Math.max(0, first - CONTEXT_LINES), Math.min(end, first + MOST_LINES));
   }
   return [];
+}
+
+/** A finding masks the secret that it reports, and the diff beside it must not give that away. */
+export async function withoutSecrets(diff: FileDiff): Promise<FileDiff> {
+  // The scanner would count these characters as ends of lines.
+  const texts = diff.hunks.flatMap(({ lines }) => lines.map((line) => line.slice(1).replace(/[\r\u2028\u2029]/g, " ")));
+  const secrets = await findSecrets(texts.join("\n"), diff.path);
+  let count = 0;
+  function mask(text: string): string {
+    count++;
+    return secrets.some(({ line, endLine }) => line <= count && count <= endLine) ? `${text[0]}[masked]` : text;
+  }
+  return { ...diff, hunks: diff.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(mask) })) };
 }
 
 function numbered({ oldStart, newStart, lines }: Hunk, place: Place): DiffLine[] {

@@ -4,9 +4,8 @@ import { type Lists, listSchemas } from "../../steps/review/findings/sort.ts";
 import type { Review } from "../../steps/review/result.ts";
 import { readChange } from "../../steps/review/subject/change.ts";
 import type { FileDiff } from "../../tools/git/patch.ts";
-import { maskSecrets } from "../../tools/secrets.ts";
 import type { FollowedRun } from "../watch/followed-run.ts";
-import { type DiffLine, excerpt } from "./excerpt.ts";
+import { type DiffLine, excerpt, withoutSecrets } from "./excerpt.ts";
 
 export interface ReviewDetail extends Pick<Review, "subject" | "task" | "round" | "complete" | "doubt" | "sources"> {
   /** The path of its `review.report` step. */
@@ -16,6 +15,8 @@ export interface ReviewDetail extends Pick<Review, "subject" | "task" | "round" 
 }
 
 export type ListedFinding = Finding & { list: keyof Lists; diff: DiffLine[] };
+
+const LISTS = Object.keys(listSchemas) as (keyof Lists)[];
 
 /** Found by step type, so that an edited review counts, and one inside another workflow. */
 export function reportSteps(run: FollowedRun): string[] {
@@ -30,18 +31,19 @@ export function readReviews(run: FollowedRun): Promise<ReviewDetail[]> {
 
 async function readReview(run: FollowedRun, step: string): Promise<ReviewDetail> {
   const review = run.fields.get(step) as unknown as Review;
-  const diffs = new Map((await reviewedFiles(run, step)).map((file) => [file.path, file]));
-  const findings = (Object.keys(listSchemas) as (keyof Lists)[]).flatMap((list) =>
+  const listed = LISTS.flatMap((list) => review[list].map((finding) => ({ ...finding, list })));
+  const mentioned = new Set(listed.map(({ file }) => file));
+  const diffs = new Map<string, FileDiff>();
+  for (const diff of await reviewedFiles(run, step)) {
+    if (mentioned.has(diff.path)) diffs.set(diff.path, await withoutSecrets(diff));
+  }
+  const findings = listed.map((finding) => ({
+    ...finding,
     // A fixed finding's lines are those of an earlier round.
-    review[list].map((found) => ({
-      ...found,
-      list,
-      diff: list === "fixed" ? [] : excerpt(diffs.get(found.file), found),
-    })),
-  );
+    diff: finding.list === "fixed" ? [] : excerpt(diffs.get(finding.file), finding),
+  }));
   const { subject, task, round, complete, doubt, sources } = review;
-  // A finding masks the secret that it reports, and its diff must not give it away.
-  return { step, subject, task, round, complete, doubt, sources, findings: await maskSecrets(findings, {}) };
+  return { step, subject, task, round, complete, doubt, sources, findings };
 }
 
 async function reviewedFiles({ view, fields }: FollowedRun, report: string): Promise<FileDiff[]> {

@@ -1,5 +1,7 @@
+import { basename, dirname, join } from "node:path";
 import type { Fields } from "../../engine/json.ts";
 import { loadWorkflow } from "../../engine/workflow/loader.ts";
+import { withoutExtension } from "../../engine/workflow/lookup.ts";
 import type { Workflow } from "../../engine/workflow/model.ts";
 import { loadSetup } from "../../library/project.ts";
 import type { FollowedRun, Warning } from "../watch/followed-run.ts";
@@ -17,22 +19,28 @@ export interface RunDetail extends RunRow {
   reports: string[];
   /** The paths of the steps that hold a review's findings. */
   reviews: string[];
+  /** The name that starts its workflow again. Null if it was started by a path outside the layers. */
+  start_as: string | null;
   cwd: string;
   dir: string;
 }
 
 export async function toRunDetail(run: FollowedRun): Promise<RunDetail> {
   const workflow = await workflowOf(run);
+  const { inputs, cwd, file, layers } = run.started;
   const { outputs = {}, reports = {} } = run.view.finished ?? {};
   return {
     ...toRunRow(run),
-    inputs: run.started.inputs,
+    inputs,
     outputs,
     steps: toStepRows(run, workflow),
     warnings: run.warnings,
     reports: Object.keys(reports).filter((name) => reports[name] === null),
     reviews: reportSteps(run),
-    cwd: run.started.cwd,
+    start_as: layers.some(({ dir }) => dirname(file) === join(dir, "workflows"))
+      ? withoutExtension(basename(file))
+      : null,
+    cwd,
     dir: run.dir,
   };
 }

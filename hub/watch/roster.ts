@@ -1,14 +1,14 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../../engine/config.ts";
-import { FlowError } from "../../engine/errors.ts";
+import { messageOf } from "../../engine/errors.ts";
 import { type AgentStatus, listAgents } from "../../library/agents/index.ts";
 import { loadSetup, type Project } from "../../library/project.ts";
 
 export interface RosterState {
   agents: AgentStatus[];
-  /** Why the config cannot be read. There are then no agents, and the runs can still be watched. */
-  config_error: string | null;
+  /** Why they cannot be listed, as with a fault in the config. The runs can still be watched. */
+  agents_error: string | null;
 }
 
 /** A project's named agents. The config is read again only when one of its files has changed. */
@@ -31,10 +31,9 @@ export class Roster {
 
   async state(): Promise<RosterState> {
     try {
-      return { agents: await this.agents(), config_error: null };
+      return { agents: await this.agents(), agents_error: null };
     } catch (thrown) {
-      if (!(thrown instanceof FlowError)) throw thrown;
-      return { agents: [], config_error: thrown.message };
+      return { agents: [], agents_error: messageOf(thrown) };
     }
   }
 }

@@ -108,7 +108,8 @@ export class RunIndex {
   }
 
   #ids(): string[] {
-    return existsSync(this.runsDir) ? readdirSync(this.runsDir).filter((name) => /^\d/.test(name)) : [];
+    const entries = existsSync(this.runsDir) ? readdirSync(this.runsDir, { withFileTypes: true }) : [];
+    return entries.flatMap((entry) => (entry.isDirectory() ? entry.name : []));
   }
 
   #add(id: string): Entry {
@@ -134,9 +135,8 @@ export class RunIndex {
   #read(entry: Entry, doubtsOwner: boolean): RunRow | null {
     try {
       entry.row = toRunRow(this.#follow(entry, doubtsOwner));
-    } catch (thrown) {
+    } catch {
       // It is left out of lists. Whoever asks for it by id is told why.
-      if (!(thrown instanceof FlowError)) throw thrown;
       entry.row = null;
     }
     const { row } = entry;

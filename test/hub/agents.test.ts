@@ -52,7 +52,7 @@ test("the API lists, changes, messages and stops agents, and refuses with a stat
   expect(box.read(".flow/config.yaml")).toBe(config);
 
   box.write({ ".flow/config.yaml": "agents: [" });
-  await stream.sees("agents", { agents: [], config_error: expect.stringContaining("config.yaml:1") });
+  await stream.sees("agents", { agents: [], agents_error: expect.stringContaining("config.yaml:1") });
   expect((await hub.get("/monitor")).runs).toContainEqual(expect.objectContaining({ run: sent.body.run }));
 });
 

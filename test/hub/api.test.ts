@@ -116,7 +116,7 @@ test("findings come with their diff lines, also from a sub-workflow, and a leake
   expect(reviews).toMatchObject([{ step: "look.report", findings: [{ list: "findings", line: 10 }] }]);
   expect(reviews[0].findings[0].diff.filter(({ mark }) => mark !== " ")).toEqual([
     { mark: "-", old_line: 10, line: null, text: "line 10", flagged: false },
-    { mark: "+", old_line: null, line: 10, text: 'const key = "[masked]";', flagged: true },
+    { mark: "+", old_line: null, line: 10, text: "[masked]", flagged: true },
   ]);
   expect(JSON.stringify(reviews)).not.toContain(TOKEN);
 });

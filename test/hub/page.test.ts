@@ -76,6 +76,7 @@ pageTest("the start form takes every type of input, says what is wrong, and fill
   await page.keyboard.press("Control+Enter");
 
   await box.puppets.next("hold");
+  page.once("dialog", (dialog) => dialog.accept());
   await page.press("Cancel run");
   await page.shows("cancelled", "h1");
   await page.press("Resume");

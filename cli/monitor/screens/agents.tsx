@@ -42,8 +42,8 @@ export function AgentsTab({ title, tabs }: TabProps) {
       act: () => footer.confirm(`Stop ${current?.name}'s turn?`, () => stopAgent(watcher.project, current?.name ?? "")),
     },
   ];
-  const otherwise = live.config_error
-    ? wrap([{ text: live.config_error, tone: "bad" }], width)
+  const otherwise = live.agents_error
+    ? wrap([{ text: live.agents_error, tone: "bad" }], width)
     : live.agents.length > 0
       ? [dim("No agent matches.")]
       : NO_AGENTS;

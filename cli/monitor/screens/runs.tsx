@@ -1,5 +1,6 @@
+import { useMemo } from "react";
 import { describeUsage } from "../../../engine/record/describe.ts";
-import { ago, matchesRun, runNote, runTime, shownStatus } from "../../../hub/format/index.ts";
+import { ago, runNote, runTime, shownStatus } from "../../../hub/format/index.ts";
 import type { RunRow } from "../../../hub/read/run-row.ts";
 import { useMonitor, useNow } from "../context.ts";
 import { useFooter } from "../footer.ts";
@@ -20,10 +21,11 @@ export function RunsTab({ title, tabs }: TabProps) {
   const monitor = useMonitor();
   const { runs } = monitor.live;
   const footer = useFooter();
-  const cursor = useCursor(
-    runs.filter((row) => matchesRun(row, { search: footer.filter })),
-    ({ run }) => run,
-  );
+  const { watcher } = monitor;
+  const search = footer.filter;
+  // A search goes further back than the runs that are on show.
+  const found = useMemo(() => (search ? watcher.findRuns({ search }) : runs), [watcher, search, runs]);
+  const cursor = useCursor(found, ({ run }) => run);
   const { current, rows } = cursor;
   const { data: run } = useRun(current?.run);
   const steps = useStepCursor(run?.steps ?? []);

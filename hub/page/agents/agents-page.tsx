@@ -8,14 +8,14 @@ import { SidebarRow, Split } from "../parts/split.tsx";
 import { Chat } from "./chat.tsx";
 
 export function AgentsPage({ route: [chosen] }: { route: string[] }) {
-  const { agents, config_error } = useLive();
+  const { agents, agents_error } = useLive();
   const now = useNow();
   const current = chosen ? agents.find(({ name }) => name === chosen) : agents[0];
-  if (config_error) {
+  if (agents_error) {
     return (
       <div class="sheet">
-        <Notice title="The config cannot be read">
-          <pre>{config_error}</pre>
+        <Notice title="The agents cannot be listed">
+          <pre>{agents_error}</pre>
         </Notice>
       </div>
     );

@@ -15,6 +15,8 @@ import { Result } from "./result.tsx";
 import { StepPanel } from "./step-panel.tsx";
 import { Timeline } from "./timeline.tsx";
 
+const CANCEL_QUESTION = "Cancel this run? Steps at work are stopped, and its clean-up runs. It can be resumed.";
+
 export function RunPane({ id, route: [chosen, path] }: { id: string; route: string[] }) {
   const row = useLive().runs.find(({ run }) => run === id);
   const { data: run, error } = useResource<RunDetail>(api`/runs/${id}`, `${row?.revision} ${row?.status}`);
@@ -59,7 +61,7 @@ export function RunPane({ id, route: [chosen, path] }: { id: string; route: stri
 function Heading({ run }: { run: RunDetail }) {
   const now = useNow(run.status === "running" ? 1000 : undefined);
   const { isBusy, error, perform } = useAction();
-  const act = (verb: string) => () => perform(() => post(api`/runs/${run.run}/${verb}`));
+  const act = (verb: string) => perform(() => post(api`/runs/${run.run}/${verb}`));
   const status = shownStatus(run);
   return (
     <header class="heading">
@@ -74,16 +76,17 @@ function Heading({ run }: { run: RunDetail }) {
       </div>
       <div class="inline">
         {canResume(run.status) && (
-          <button type="button" disabled={isBusy} onClick={act("resume")} title="Steps that finished are reused">
+          <button type="button" disabled={isBusy} onClick={() => act("resume")} title="Steps that finished are reused">
             <Play size={14} /> Resume
           </button>
         )}
-        {isOpen(run.status) ? (
-          <button type="button" disabled={isBusy} onClick={act("cancel")} title="Its clean-up steps still run">
+        {isOpen(run.status) && (
+          <button type="button" disabled={isBusy} onClick={() => confirm(CANCEL_QUESTION) && act("cancel")}>
             <Square size={13} /> Cancel run
           </button>
-        ) : (
-          <a class="button" href={link("new", run.workflow, JSON.stringify(run.inputs))}>
+        )}
+        {!isOpen(run.status) && run.start_as && (
+          <a class="button" href={link("new", run.start_as, JSON.stringify(run.inputs))}>
             <Repeat size={14} /> Run again
           </a>
         )}

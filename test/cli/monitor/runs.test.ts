@@ -53,7 +53,7 @@ tmuxTest("it cancels and resumes only when told yes, and leaves the terminal and
   await box.puppets.next("build");
 
   terminal.tmux("resize-window", "-x", "40", "-y", "10");
-  await terminal.shows(/^● release running.*…\n─{40}\n(.*\n){6}.*q quit\n\n$/);
+  await terminal.shows(/^● release running.*…\n─{40}\n(.*\n){6}.*q quit$/);
   terminal.press("q");
   await terminal.shows(/50\n+exit code 0/);
   expect(terminal.screen("-S", "-")).toMatch(/^before\n1\n2\n/);
