@@ -32,13 +32,19 @@ const SETTINGS = {
 const SEND = bodySchema({ agent: TEXT, text: TEXT, action: { enum: ["close", "reopen"] } }, ["agent"]);
 const TERMINATE = bodySchema({ agent: TEXT, all: { type: "boolean" } }, ["agent"]);
 
-export function agentRoutes({ project, roster, runs }: Watcher): Hono {
+export function agentRoutes(watcher: Watcher): Hono {
+  const { project, roster, runs } = watcher;
   async function agentOf(context: Context): Promise<AgentStatus> {
     const [name = "", agents] = [context.req.param("id"), await roster.agents()];
     const agent = agents.find((each) => each.name === name);
     if (agent) return agent;
     const known = agents.map((each) => each.name);
     throw new FlowError("unknown_agent", `There is no agent "${name}". ${suggest(name, known)}`);
+  }
+
+  async function changed(context: Context): Promise<Response> {
+    await watcher.lookAtRoster();
+    return context.json(await agentOf(context));
   }
 
   const routes = new Hono()
@@ -53,7 +59,7 @@ export function agentRoutes({ project, roster, runs }: Watcher): Hono {
     .post("/agents/:id/reset", async (context) => {
       await readBody(context, bodySchema({}));
       await resetAgent(project, context.req.param("id"));
-      return context.json(await agentOf(context));
+      return changed(context);
     })
     .post("/send", async (context) => {
       const message = await readBody(context, SEND);
@@ -78,7 +84,7 @@ export function agentRoutes({ project, roster, runs }: Watcher): Hono {
   for (const [setting, schema] of Object.entries(SETTINGS)) {
     routes.post(`/agents/:id/${setting}`, async (context) => {
       await changeAgent(project, context.req.param("id"), await readBody<typeof schema, AgentChanges>(context, schema));
-      return context.json(await agentOf(context));
+      return changed(context);
     });
   }
   return routes;

@@ -3,6 +3,7 @@ import { useEffect } from "preact/hooks";
 export const SHORTCUTS = [
   ["j k", "Next and previous in the list"],
   ["↓ ↑", "Move among the focused list's rows"],
+  ["→ ←", "From the list to what it opened, and back"],
   ["Enter", "Open the focused row"],
   ["/", "Search, or write to an agent"],
   ["s f o", "A run's steps, findings and result"],
@@ -46,6 +47,12 @@ function handle(key: string, target: HTMLElement): boolean {
   if ((key === "ArrowDown" || key === "ArrowUp") && target.matches("[data-row]")) {
     neighbour(target.closest("ul, ol"), target, key === "ArrowDown" ? 1 : -1);
     return true;
+  }
+  if (key === "ArrowRight" || key === "ArrowLeft") {
+    const places = key === "ArrowLeft" ? [".sidebar [aria-current]"] : ["main [data-row]", "main :is(input, textarea)"];
+    const place = places.map((selector) => document.querySelector<HTMLElement>(selector)).find(Boolean);
+    place?.focus();
+    return Boolean(place);
   }
   // The last one is the innermost: a review's search comes before the list's.
   const controls = document.querySelectorAll<HTMLElement>(`[data-key="${CSS.escape(key)}"]`);

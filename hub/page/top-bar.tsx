@@ -17,7 +17,7 @@ export function TopBar({ section }: { section: string }) {
 
   return (
     <header class="top-bar">
-      <a class="brand" href={link("runs")}>
+      <a class="brand wide-only" href={link("runs")}>
         <img src="icon.svg" alt="flow" width="24" height="24" />
         <span title={project?.dir}>{project?.name}</span>
       </a>

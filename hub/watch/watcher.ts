@@ -49,9 +49,18 @@ export class Watcher {
     return { ...(await this.#snapshot()), workers: await readWorkers(this.project) };
   }
 
+  /** Tells the listeners at once, if something about the agents has changed. */
+  async lookAtRoster(): Promise<RosterState> {
+    const state = await this.roster.state();
+    const text = JSON.stringify(state);
+    if (text !== this.#rosterText) this.#announce("agents", { type: "agents", data: state });
+    this.#rosterText = text;
+    return state;
+  }
+
   async #snapshot(): Promise<Snapshot> {
     const runs = [...new Set([...this.findRuns({}), ...this.runs.openRows()])].sort(newestFirst);
-    return { runs, ...(await this.#lookAtRoster()) };
+    return { runs, ...(await this.lookAtRoster()) };
   }
 
   /** A snapshot, then batches of what has changed. An empty batch says that nothing has for a while. */
@@ -83,16 +92,8 @@ export class Watcher {
     const isSlowTurn = count % SLOW_EVERY === 0;
     this.runs.poll(isSlowTurn);
     // An agent works only within a run, so while no run stirs, little but its config can change.
-    if (isSlowTurn || count - this.#stirred < STIRRED_POLLS) await this.#lookAtRoster();
+    if (isSlowTurn || count - this.#stirred < STIRRED_POLLS) await this.lookAtRoster();
     if (count % (QUIET_MS / POLL_MS) === 0) this.#bell.emit("ring");
-  }
-
-  async #lookAtRoster(): Promise<RosterState> {
-    const state = await this.roster.state();
-    const text = JSON.stringify(state);
-    if (text !== this.#rosterText) this.#announce("agents", { type: "agents", data: state });
-    this.#rosterText = text;
-    return state;
   }
 
   #announce(subject: string, change: Change): void {

@@ -158,7 +158,7 @@ pageTest("the page asks for its token, works by keyboard, keeps its theme, and e
 
   await page.keyboard.press("j");
   await page.shows("older", "h1");
-  await page.getByRole("link", { name: /^passed one/ }).focus();
+  await page.keyboard.press("ArrowRight");
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");
   await page.shows("second", ".scrollback");

@@ -68,9 +68,9 @@ function columns(now: number): Column<AgentStatus>[] {
     { title: "STATE", cell: ({ state }) => toned(state) },
     { title: "MODEL", needs: 50, cell: agentModel },
     { title: "CONTEXT", needs: 80, cell: contextUse },
-    { title: "SPENT", needs: 100, cell: ({ usage }) => describeUsage(usage) },
+    { title: "SPENT", needs: 130, cell: ({ usage }) => describeUsage(usage) },
     { title: "ACTIVE", needs: 100, cell: ({ last_activity }) => ago(last_activity, now) },
-    { title: "LIMITS", needs: 140, width: 36, cell: rateLimits },
+    { title: "LIMITS", needs: 170, width: 36, cell: rateLimits },
     { title: "", cell: (agent) => dim(agentNote(agent)) },
   ];
 }

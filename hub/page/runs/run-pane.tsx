@@ -39,13 +39,13 @@ export function RunPane({ id, route: [chosen, path] }: { id: string; route: stri
         {run.waiting.map((question) => (
           <Approval key={question.path} run={id} question={question} />
         ))}
-        {tab !== "findings" && <Troubles run={run} />}
       </div>
       <nav class="tabs underlined" aria-label="This run">
         <Tab {...tabTo("steps")} shortcut="s" label="Steps" />
         {run.reviews.length > 0 && <Tab {...tabTo("findings")} shortcut="f" label="Findings" count={run.findings} />}
         <Tab {...tabTo("result")} shortcut="o" label="Result" />
       </nav>
+      {tab !== "findings" && <Troubles run={run} />}
       {tab === "findings" && <Findings run={run} />}
       {tab === "result" && <Result run={run} />}
       {tab === "steps" && (
@@ -98,15 +98,15 @@ function Heading({ run }: { run: RunDetail }) {
 
 function Troubles({ run: { run, status, error, warnings } }: { run: RunDetail }) {
   return (
-    <>
+    <div class="notices">
       {status === "interrupted" && (
         <Notice tone="warn" title="Its process ended before the run did">
           Resume it to go on where it stopped, or cancel it to run its clean-up.
         </Notice>
       )}
       {error && status !== "cancelled" && (
-        <Notice title={error.code}>
-          {error.message} {error.step && <a href={link("runs", run, "steps", error.step)}>Show {error.step}</a>}
+        <Notice title={error.code + (error.step ? ` in ${error.step}` : "")}>
+          {error.message} {error.step && <a href={link("runs", run, "steps", error.step)}>Show the step</a>}
         </Notice>
       )}
       {warnings.length > 0 && (
@@ -114,6 +114,6 @@ function Troubles({ run: { run, status, error, warnings } }: { run: RunDetail })
           {[...new Set(warnings.map(({ path, message }) => `${path}: ${message}`))].join("\n")}
         </Notice>
       )}
-    </>
+    </div>
   );
 }
