@@ -1,11 +1,9 @@
 import { useMemo, useState } from "react";
-import wrapAnsi from "wrap-ansi";
-import { printable } from "../../engine/text.ts";
-import { hasWords } from "../../hub/format/index.ts";
 import { useMonitor } from "./context.ts";
 import { useBodyHeight } from "./frame.tsx";
 import { type Binding, clamp, movement } from "./keys.ts";
 import type { Span } from "./span.tsx";
+import { wrap } from "./wrap.ts";
 
 export interface Pager {
   lines: Span[];
@@ -27,23 +25,4 @@ export function usePager(paragraphs: Span[], filter: string, startsAtEnd: boolea
     position: last > 0 ? `${top + 1}-${top + height} of ${lines.length}` : "",
     bindings: movement(height - 1, (by) => setWanted(top + by >= last ? Number.POSITIVE_INFINITY : top + by)),
   };
-}
-
-/** Breaks paragraphs into lines that fit, and keeps those that have the filter's words. */
-export function wrap(paragraphs: Span[], width: number, filter = ""): Span[] {
-  const ascii = new RegExp(`.{1,${width}}(?: |$)|.{${width}}`, "g");
-  function fit(line: string): string[] {
-    // Measuring wide characters is slow, and a scrollback has thousands of lines.
-    if (line.length * 2 <= width) return [line];
-    if (/^[ -~]*$/.test(line)) return Array.from(line.match(ascii) ?? [], (part) => part.trimEnd());
-    return wrapAnsi(line, width, { hard: true, trim: false }).split("\n");
-  }
-  return paragraphs.flatMap((span) =>
-    printable(span.text)
-      .replaceAll("\t", "    ")
-      .split("\n")
-      .filter((line) => !filter || hasWords(filter, [line]))
-      .flatMap(fit)
-      .map((text) => ({ ...span, text })),
-  );
 }

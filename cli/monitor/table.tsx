@@ -3,6 +3,7 @@ import { useRef, useState } from "react";
 import { useMonitor } from "./context.ts";
 import { type Binding, clamp, movement } from "./keys.ts";
 import { dim, Line, type Span } from "./span.tsx";
+import { widthOf } from "./wrap.ts";
 
 export interface Column<Row> {
   title: string;
@@ -95,5 +96,5 @@ function toSpans(cell: string | Span | Span[]): Span[] {
 }
 
 function lengthOf(spans: Span[] = []): number {
-  return spans.reduce((sum, { text }) => sum + text.length, 0);
+  return spans.reduce((sum, { text }) => sum + widthOf(text), 0);
 }

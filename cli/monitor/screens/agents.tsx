@@ -6,9 +6,9 @@ import { useFooter } from "../footer.ts";
 import { Frame, Rule, useBodyHeight } from "../frame.tsx";
 import { OPENING_KEYS } from "../keys.ts";
 import { toned } from "../marks.ts";
-import { wrap } from "../pager.ts";
 import { dim, Lines, type Span } from "../span.tsx";
 import { type Column, Table, useCursor } from "../table.tsx";
+import { wrap } from "../wrap.ts";
 import { ConversationScreen } from "./conversation.tsx";
 import type { TabProps } from "./overview.tsx";
 

@@ -7,9 +7,10 @@ import { useFooter } from "../footer.ts";
 import { Frame, Rule, useBodyHeight } from "../frame.tsx";
 import { OPENING_KEYS } from "../keys.ts";
 import { toned } from "../marks.ts";
-import { usePager, wrap } from "../pager.ts";
+import { usePager } from "../pager.ts";
 import { dim, Lines, type Span } from "../span.tsx";
 import { type Column, Table, useCursor } from "../table.tsx";
+import { wrap } from "../wrap.ts";
 
 const COLUMNS: Column<ListedFinding>[] = [
   { title: "SEVERITY", cell: ({ severity, list }) => (list === "findings" ? toned(severity) : dim(severity)) },

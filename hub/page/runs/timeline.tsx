@@ -15,7 +15,7 @@ const PAGE_SIZE = 300;
 const MOST_UNFOLDED = 60;
 
 export function Timeline({ run, current }: { run: RunDetail; current: string | undefined }) {
-  const now = useNow(run.status === "running" ? 250 : undefined);
+  const now = useNow(run.status === "running" ? 1000 : undefined);
   const [toggled, setToggled] = useState<Record<string, boolean>>({});
   const [limit, setLimit] = useState(PAGE_SIZE);
   const parents = new Set(run.steps.map(({ parent }) => parent));
