@@ -141,43 +141,48 @@ pageTest("findings stand beside their diff, are filtered, stay text, and fit a p
   await page.shows("## Lens: bugs", ".scrollback");
 });
 
-pageTest("the page asks for its token, works by keyboard, keeps its theme, and explains a dead link", async () => {
-  const box = project({
-    older: "steps: [{id: one, run: echo first}, {id: two, run: echo second}]",
-    newer: "steps: [{run: 'false'}]",
-  });
-  const [hub] = await Promise.all([serve(box), box.flow(["run", "older"]).then(() => box.flow(["run", "newer"]))]);
-  const page = await openPage(hub.origin, { colorScheme: "dark" });
-  await page.shows("This page needs its token");
-  await page.getByLabel("Link or token").fill("wrong");
-  await page.press("Connect");
-  await page.shows("That token does not fit");
-  await page.getByLabel("Link or token").fill(hub.url);
-  await page.press("Connect");
-  await page.shows("newer", "h1");
+pageTest(
+  "the page asks for its token, shortens a long run, works by keyboard, keeps its theme, and explains a dead link",
+  async () => {
+    const box = project({
+      older: "steps: [{id: one, run: echo first}, {id: two, run: echo second}]",
+      newer: `steps: [{id: each, for_each: [${[...Array(100).keys()]}], assert: item != 90, message: wrong}, {id: last, run: "true"}]`,
+    });
+    const [hub] = await Promise.all([serve(box), box.flow(["run", "older"]).then(() => box.flow(["run", "newer"]))]);
+    const page = await openPage(hub.origin, { colorScheme: "dark" });
+    await page.shows("This page needs its token");
+    await page.getByLabel("Link or token").fill("wrong");
+    await page.press("Connect");
+    await page.shows("That token does not fit");
+    await page.getByLabel("Link or token").fill(hub.url);
+    await page.press("Connect");
+    await page.shows(/\n39\s.*\n90 wrong\s.*\nlast\s+Show more \(59 left out\)/s, ".timeline");
+    await page.press("Steps in each");
+    await page.shows(/^each\s+\S+\s+last$/, ".timeline");
 
-  await page.keyboard.press("j");
-  await page.shows("older", "h1");
-  await page.keyboard.press("ArrowRight");
-  await page.keyboard.press("ArrowDown");
-  await page.keyboard.press("Enter");
-  await page.shows("second", ".scrollback");
-  await page.keyboard.press("Escape");
-  await page.locator(".step-panel").waitFor({ state: "detached" });
-  await page.keyboard.type("/new");
-  await page.shows(/^newer[^\n]*$/, ".sidebar .line strong");
-  await page.keyboard.press("Escape");
-  await page.keyboard.press("?");
-  await page.shows("Next and previous", "dialog");
-  await page.keyboard.press("Escape");
+    await page.keyboard.press("j");
+    await page.shows("older", "h1");
+    await page.keyboard.press("ArrowRight");
+    await page.keyboard.press("ArrowDown");
+    await page.keyboard.press("Enter");
+    await page.shows("second", ".scrollback");
+    await page.keyboard.press("Escape");
+    await page.locator(".step-panel").waitFor({ state: "detached" });
+    await page.keyboard.type("/new");
+    await page.shows(/^newer[^\n]*$/, ".sidebar .line strong");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("?");
+    await page.shows("Next and previous", "dialog");
+    await page.keyboard.press("Escape");
 
-  const background = () =>
-    expect.poll(() => page.evaluate(() => getComputedStyle(document.body).backgroundColor), PATIENCE);
-  await background().toBe("rgb(23, 26, 33)");
-  await page.keyboard.press("t");
-  await background().toBe("rgb(255, 255, 255)");
-  await page.goto(`${hub.origin}/#/runs/19990101-000000-none`);
-  await page.reload();
-  await page.shows('This project has no run "19990101-000000-none"');
-  await background().toBe("rgb(255, 255, 255)");
-});
+    const background = () =>
+      expect.poll(() => page.evaluate(() => getComputedStyle(document.body).backgroundColor), PATIENCE);
+    await background().toBe("rgb(23, 26, 33)");
+    await page.keyboard.press("t");
+    await background().toBe("rgb(255, 255, 255)");
+    await page.goto(`${hub.origin}/#/runs/19990101-000000-none`);
+    await page.reload();
+    await page.shows('This project has no run "19990101-000000-none"');
+    await background().toBe("rgb(255, 255, 255)");
+  },
+);

@@ -10,22 +10,20 @@ import { type Edge, layOut } from "./graph.ts";
 
 const ROW_HEIGHT = 30;
 const LANE_WIDTH = 20;
-const PAGE_SIZE = 300;
+const MOST_SIBLINGS = 40;
 /** In a run with more steps, a group that went well starts folded. */
 const MOST_UNFOLDED = 60;
 
 export function Timeline({ run, current }: { run: RunDetail; current: string | undefined }) {
   const now = useNow(run.status === "running" ? 1000 : undefined);
   const [toggled, setToggled] = useState<Record<string, boolean>>({});
-  const [limit, setLimit] = useState(PAGE_SIZE);
+  const [limit, setLimit] = useState(MOST_SIBLINGS);
   const parents = new Set(run.steps.map(({ parent }) => parent));
   const isUnfolded = ({ path, status }: StepRow): boolean =>
     toggled[path] ?? (run.steps.length <= MOST_UNFOLDED || status !== "passed" || current?.startsWith(path) === true);
 
-  const unfolded = withoutFolded(run.steps, isUnfolded);
-  // However far down it is, a step that is at work or went wrong is shown.
-  const shown = unfolded.filter(({ status }, row) => row < limit || !["passed", "skipped", "pending"].includes(status));
-  const { nodes, edges } = layOut(shown.slice(0, 2 * limit));
+  const { shown, leftOut } = choose(run.steps, isUnfolded, limit);
+  const { nodes, edges } = layOut(shown);
   const barOf = scale(run, now);
   return (
     <div class="timeline">
@@ -71,19 +69,33 @@ export function Timeline({ run, current }: { run: RunDetail; current: string | u
           </li>
         ))}
       </ol>
-      {nodes.length < unfolded.length && (
-        <button type="button" onClick={() => setLimit(limit + PAGE_SIZE)}>
-          Show more ({unfolded.length - nodes.length} left)
+      {leftOut > 0 && (
+        <button type="button" onClick={() => setLimit(limit * 5)}>
+          Show more ({leftOut.toLocaleString()} left out)
         </button>
       )}
     </div>
   );
 }
 
-function withoutFolded(steps: StepRow[], isUnfolded: (step: StepRow) => boolean): StepRow[] {
-  const open = new Set<string | null>([null]);
-  for (const step of steps) if (open.has(step.parent) && isUnfolded(step)) open.add(step.path);
-  return steps.filter(({ parent }) => open.has(parent));
+/** Of a long list: its first steps, and as many again of those that are at work or went wrong, wherever they are. */
+function choose(steps: StepRow[], isUnfolded: (step: StepRow) => boolean, limit: number) {
+  const shownInside = new Map<string | null, number>([[null, 0]]);
+  const shown: StepRow[] = [];
+  let leftOut = 0;
+  for (const step of steps) {
+    const count = shownInside.get(step.parent);
+    if (count === undefined) continue;
+    const isQuiet = ["passed", "skipped", "pending"].includes(step.status);
+    if (count >= (isQuiet ? limit : 2 * limit)) {
+      leftOut++;
+      continue;
+    }
+    shown.push(step);
+    shownInside.set(step.parent, count + 1);
+    if (isUnfolded(step)) shownInside.set(step.path, 0);
+  }
+  return { shown, leftOut };
 }
 
 /** Places a step's bar in the time since the run was last taken up. */
