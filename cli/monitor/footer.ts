@@ -1,7 +1,9 @@
 import { useState } from "react";
 import { messageOf } from "../../engine/errors.ts";
+import { useMonitor } from "./context.ts";
 import type { Binding } from "./keys.ts";
 import { dim, type Span } from "./span.tsx";
+import { widthOf } from "./wrap.ts";
 
 interface Prompt {
   label: string;
@@ -25,6 +27,7 @@ export interface Footer {
 }
 
 export function useFooter(): Footer {
+  const { width } = useMonitor();
   const [prompt, setPrompt] = useState<Prompt>();
   const [notice, setNotice] = useState<Span>();
   const [filter, setFilter] = useState("");
@@ -54,7 +57,7 @@ export function useFooter(): Footer {
   }
 
   return {
-    spans: prompt ? [{ text: `${prompt.label} `, tone: "warn" }, { text: `${prompt.text}▏` }] : notice && [notice],
+    spans: prompt ? drawPrompt(prompt, width) : notice && [notice],
     filter,
     filterBindings: [
       { keys: ["/"], hint: "/ filter", act: () => setPrompt({ label: "Filter:", text: filter, onChange: setFilter }) },
@@ -65,6 +68,13 @@ export function useFooter(): Footer {
     confirm: (question, work) =>
       setPrompt({ label: `${question} (y/n)`, text: "", isConfirmation: true, onDone: () => perform(work()) }),
   };
+}
+
+/** Once the line is full, its start gives way to what is being typed. */
+function drawPrompt({ label, text }: Prompt, width: number): Span[] {
+  const line = `${label} ${text}▏`;
+  if (widthOf(line) <= width || !text) return [{ text: `${label} `, tone: "warn" }, { text: `${text}▏` }];
+  return [{ text: `…${[...line].slice(-Math.floor(width / 2)).join("")}` }];
 }
 
 function edit(text: string, key: string): string {

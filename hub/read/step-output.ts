@@ -12,7 +12,7 @@ export interface StepOutput {
   /** The attempt that `files` are from, and the last one. Both are 0 if it has not run. */
   attempt: number;
   last_attempt: number;
-  /** Null until it ends. */
+  /** Null until it ends, and for an earlier attempt. */
   fields: Fields | null;
   /** What it printed and what it was given, where that is not empty. */
   files: OutputFile[];
@@ -44,7 +44,8 @@ export function readStepOutput(run: FollowedRun, path: string, wanted?: number):
   );
   const streams = [...LOG_FILES, "stdin"].map((name) => readOutputFile(name, join(dir, name), run));
   const files = [...streams, ...prompts].filter(({ bytes }) => bytes > 0);
-  return { path, attempt, last_attempt: last, fields: run.fields.get(path) ?? null, files };
+  const fields = (attempt === last && run.fields.get(path)) || null;
+  return { path, attempt, last_attempt: last, fields, files };
 }
 
 function readOutputFile(name: string, file: string, run: FollowedRun): OutputFile {

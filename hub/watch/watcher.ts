@@ -58,11 +58,6 @@ export class Watcher {
     return state;
   }
 
-  async #snapshot(): Promise<Snapshot> {
-    const runs = [...new Set([...this.findRuns({}), ...this.runs.openRows()])].sort(newestFirst);
-    return { runs, ...(await this.lookAtRoster()) };
-  }
-
   /** A snapshot, then batches of what has changed. An empty batch says that nothing has for a while. */
   async *changes(signal: AbortSignal): AsyncGenerator<Change[]> {
     const unread = new Map<string, Change>();
@@ -85,6 +80,11 @@ export class Watcher {
         this.#timer = undefined;
       }
     }
+  }
+
+  async #snapshot(): Promise<Snapshot> {
+    const runs = [...new Set([...this.findRuns({}), ...this.runs.openRows()])].sort(newestFirst);
+    return { runs, ...(await this.lookAtRoster()) };
   }
 
   async #poll(): Promise<void> {

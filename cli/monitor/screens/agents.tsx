@@ -1,5 +1,6 @@
 import { describeUsage, dotted } from "../../../engine/record/describe.ts";
 import { agentFacts, agentModel, agentNote, ago, contextUse, hasWords, rateLimits } from "../../../hub/format/index.ts";
+import type { Snapshot } from "../../../hub/live.ts";
 import { type AgentStatus, stopAgent } from "../../../library/agents/index.ts";
 import { useMonitor, useNow } from "../context.ts";
 import { useFooter } from "../footer.ts";
@@ -12,7 +13,6 @@ import { wrap } from "../wrap.ts";
 import { ConversationScreen } from "./conversation.tsx";
 import type { TabProps } from "./overview.tsx";
 
-const NO_AGENTS = [{ text: "No named agents yet." }, dim("Add one with flow agents add NAME.")];
 /** For the agent that the cursor is on: all that a narrow table leaves out. */
 const DETAIL_ROWS = 2;
 
@@ -42,11 +42,6 @@ export function AgentsTab({ title, tabs }: TabProps) {
       act: () => footer.confirm(`Stop ${current?.name}'s turn?`, () => stopAgent(watcher.project, current?.name ?? "")),
     },
   ];
-  const otherwise = live.agents_error
-    ? wrap([{ text: live.agents_error, tone: "bad" }], width)
-    : live.agents.length > 0
-      ? [dim("No agent matches.")]
-      : NO_AGENTS;
   return (
     <Frame title={title} footer={footer} bindings={bindings}>
       {current ? (
@@ -56,10 +51,16 @@ export function AgentsTab({ title, tabs }: TabProps) {
           <Lines lines={detailOf(current, now)} />
         </>
       ) : (
-        <Lines lines={otherwise} />
+        <Lines lines={wrap(whyNone(live), width)} />
       )}
     </Frame>
   );
+}
+
+function whyNone({ agents, agents_error }: Snapshot): Span[] {
+  if (agents_error) return [{ text: agents_error, tone: "bad" }];
+  if (agents.length > 0) return [dim("No agent matches.")];
+  return [{ text: "No named agents yet." }, dim("Add one with flow agents add NAME.")];
 }
 
 function columns(now: number): Column<AgentStatus>[] {

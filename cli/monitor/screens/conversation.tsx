@@ -3,11 +3,9 @@ import { agentModel } from "../../../hub/format/index.ts";
 import { type Block, type HistoryEntry, readHistory, readTranscript } from "../../../library/agents/index.ts";
 import type { Project } from "../../../library/project.ts";
 import { FRAME_MS, useMonitor, useNow, useRead } from "../context.ts";
-import { useFooter } from "../footer.ts";
-import { Frame } from "../frame.tsx";
 import { toned } from "../marks.ts";
-import { usePager } from "../pager.ts";
-import { dim, Lines, type Span } from "../span.tsx";
+import { dim, type Span } from "../span.tsx";
+import { TextScreen } from "./text.tsx";
 
 const TURNS = 20;
 
@@ -25,16 +23,8 @@ export function ConversationScreen({ name }: { name: string }) {
     () => (data?.length === 0 ? [dim("Nothing has been said yet.")] : (data ?? [dim(error ?? "")])),
     [data, error],
   );
-  const footer = useFooter();
-  const pager = usePager(paragraphs, footer.filter, true);
-
   const state = agent ? [toned(agent.state), dim(`  ${agentModel(agent)}`)] : [];
-  const title = [{ text: `${name}  `, bold: true }, ...state, dim(`  ${pager.position}`)];
-  return (
-    <Frame title={title} footer={footer} bindings={[...pager.bindings, ...footer.filterBindings]}>
-      <Lines lines={pager.lines} />
-    </Frame>
-  );
+  return <TextScreen title={[{ text: `${name}  `, bold: true }, ...state]} paragraphs={paragraphs} startsAtEnd />;
 }
 
 function describe(entry: HistoryEntry, name: string, project: Project): Span[] {

@@ -1,4 +1,3 @@
-import { useMemo } from "react";
 import { findingNote, gapsOf, LIST_NAMES, matchesFinding, placeOf, reviewNote } from "../../../hub/format/index.ts";
 import type { DiffLine } from "../../../hub/read/excerpt.ts";
 import { type ListedFinding, readReviews } from "../../../hub/read/reviews.ts";
@@ -7,10 +6,10 @@ import { useFooter } from "../footer.ts";
 import { Frame, Rule, useBodyHeight } from "../frame.tsx";
 import { OPENING_KEYS } from "../keys.ts";
 import { toned } from "../marks.ts";
-import { usePager } from "../pager.ts";
 import { dim, Lines, type Span } from "../span.tsx";
 import { type Column, Table, useCursor } from "../table.tsx";
 import { wrap } from "../wrap.ts";
+import { TextScreen } from "./text.tsx";
 
 const COLUMNS: Column<ListedFinding>[] = [
   { title: "SEVERITY", cell: ({ severity, list }) => (list === "findings" ? toned(severity) : dim(severity)) },
@@ -39,7 +38,7 @@ export function FindingsScreen({ id }: { id: string }) {
   const listHeight = Math.min(shown.length + 1, Math.ceil(height / 3));
 
   const title = [{ text: "Findings  ", bold: true }, dim(reviews?.map(reviewNote).join("; ") ?? "")];
-  const read = () => current && open(<FindingScreen key="finding" finding={current} />);
+  const read = () => current && open(inFull(current));
   const bindings = [
     ...cursor.bindings,
     ...footer.filterBindings,
@@ -61,18 +60,9 @@ export function FindingsScreen({ id }: { id: string }) {
   );
 }
 
-function FindingScreen({ finding }: { finding: ListedFinding }) {
-  const pager = usePager(
-    useMemo(() => describe(finding), [finding]),
-    "",
-    false,
-  );
-  const title = [toned(finding.severity), { text: `  ${placeOf(finding)}` }, dim(`  ${pager.position}`)];
-  return (
-    <Frame title={title} footer={useFooter()} bindings={pager.bindings}>
-      <Lines lines={pager.lines} />
-    </Frame>
-  );
+function inFull(finding: ListedFinding) {
+  const title = [toned(finding.severity), { text: `  ${placeOf(finding)}` }];
+  return <TextScreen key="finding" title={title} paragraphs={describe(finding)} />;
 }
 
 function describe(finding: ListedFinding): Span[] {

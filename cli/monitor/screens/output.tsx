@@ -1,11 +1,9 @@
 import { useMemo, useState } from "react";
 import { readStepOutput, type StepOutput } from "../../../hub/read/step-output.ts";
 import { FRAME_MS, useMonitor, useNow, useRead } from "../context.ts";
-import { useFooter } from "../footer.ts";
-import { Frame } from "../frame.tsx";
 import { markOf } from "../marks.ts";
-import { usePager } from "../pager.ts";
-import { dim, Lines, type Span } from "../span.tsx";
+import { dim, type Span } from "../span.tsx";
+import { TextScreen } from "./text.tsx";
 import { useRun } from "./use-run.ts";
 
 interface Part {
@@ -30,7 +28,8 @@ export function OutputScreen({ id, path }: { id: string; path: string }) {
   const parts = output ? partsOf(output) : [];
   const part = parts.find(({ name }) => name === chosen) ?? parts[0];
 
-  const otherwise = step?.started ? `It has printed nothing${isRunning ? " yet" : ""}.` : "It has not run.";
+  const silence = step?.started ? `It has printed nothing${isRunning ? " yet" : ""}.` : "It has not run.";
+  const otherwise = step ? silence : "";
   const { text, file } = part ?? {};
   const problem = step?.error?.message;
   const paragraphs = useMemo(
@@ -41,26 +40,15 @@ export function OutputScreen({ id, path }: { id: string; path: string }) {
     ],
     [text, file, otherwise, problem, run?.dir],
   );
-  const footer = useFooter();
-  const pager = usePager(paragraphs, footer.filter, true);
 
   const next = () => part && setChosen(parts[(parts.indexOf(part) + 1) % parts.length]?.name);
   const title = [
     markOf(step?.status ?? "pending"),
     { text: `${path}  `, bold: true },
     ...parts.map(({ name }): Span => (name === part?.name ? { text: `[${name}]`, tone: "busy" } : dim(` ${name} `))),
-    dim(`  ${pager.position}`),
   ];
-  const bindings = [
-    ...pager.bindings,
-    ...footer.filterBindings,
-    parts.length > 1 && { keys: ["tab"], hint: "tab switch", act: next },
-  ];
-  return (
-    <Frame title={title} footer={footer} bindings={bindings}>
-      {step && <Lines lines={pager.lines} />}
-    </Frame>
-  );
+  const binding = parts.length > 1 && { keys: ["tab"], hint: "tab switch", act: next };
+  return <TextScreen title={title} paragraphs={paragraphs} binding={binding} startsAtEnd />;
 }
 
 function partsOf({ files, fields }: StepOutput): Part[] {

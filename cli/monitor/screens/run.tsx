@@ -12,6 +12,7 @@ import { wrap } from "../wrap.ts";
 import { FindingsScreen } from "./findings.tsx";
 import { OutputScreen } from "./output.tsx";
 import { Steps, useStepCursor } from "./steps.tsx";
+import { TextScreen } from "./text.tsx";
 import { useRun } from "./use-run.ts";
 
 export function RunScreen({ id }: { id: string }) {
@@ -28,7 +29,11 @@ export function RunScreen({ id }: { id: string }) {
 
   const news = question ? `${question.path} asks: ${question.message}` : (error ?? run?.error?.message);
   const paragraphs: Span[] = news ? [{ text: news, tone: question ? "warn" : "bad" }] : [];
-  const notice = wrap(paragraphs, monitor.width).slice(0, Math.floor(height / 2));
+  const lines = wrap(paragraphs, monitor.width);
+  const room = Math.floor(height / 2);
+  const isCut = lines.length > room;
+  const notice = isCut ? [...lines.slice(0, room - 1), dim("… v shows all of it")] : lines;
+  const viewAll = () => monitor.open(<TextScreen key="news" title={[dim(id)]} paragraphs={paragraphs} />);
 
   const reply = (approved: boolean, verb: string) => () =>
     footer.ask(`${verb} ${question?.path}? Enter sends, with this comment:`, async (comment) =>
@@ -39,6 +44,7 @@ export function RunScreen({ id }: { id: string }) {
     ...cursor.bindings,
     ...footer.filterBindings,
     step && { keys: OPENING_KEYS, hint: "enter output", act: open },
+    isCut && { keys: ["v"], act: viewAll },
     question && { keys: ["a"], hint: "a approve", act: reply(true, "Approve") },
     question && { keys: ["x"], hint: "x reject", act: reply(false, "Reject") },
     ...(run ? runBindings(run, monitor, footer) : []),

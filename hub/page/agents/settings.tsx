@@ -16,10 +16,8 @@ export function Settings({ agent: { name, backend, model, effort } }: { agent: A
   const change = (setting: string) => (value: string) =>
     perform(() => post(api`/agents/${name}/${setting}`, { [setting]: value || null }));
 
-  const choices = (label: string, current: string | null, values: string[]) => [
-    ["", `Default ${label}`] as const,
-    ...new Set([...(current ? [current] : []), ...values].sort((a, b) => values.indexOf(a) - values.indexOf(b))),
-  ];
+  const modelNames = models.map((each) => each.name);
+  const modelEfforts = models.find((each) => each.name === model)?.efforts ?? efforts;
   const reach = () => setWantsModels(true);
   return (
     <>
@@ -33,21 +31,22 @@ export function Settings({ agent: { name, backend, model, effort } }: { agent: A
         <Select
           label="Model"
           value={model ?? ""}
-          options={choices(
-            "model",
-            model,
-            models.map((each) => each.name),
-          )}
+          options={choices("model", modelNames, model)}
           onChange={change("model")}
         />
         <Select
           label="Effort"
           value={effort ?? ""}
-          options={choices("effort", effort, models.find((each) => each.name === model)?.efforts ?? efforts)}
+          options={choices("effort", modelEfforts, effort)}
           onChange={change("effort")}
         />
       </fieldset>
       <Problem title="It was not changed" error={error} />
     </>
   );
+}
+
+/** The current value is among them even where the backend does not list it. */
+function choices(setting: string, listed: string[], current: string | null) {
+  return [["", `Default ${setting}`] as const, ...new Set(current ? [...listed, current] : listed)];
 }

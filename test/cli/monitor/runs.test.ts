@@ -80,6 +80,23 @@ tmuxTest("the findings browser filters, shows each beside its diff, and shows a 
   await terminal.shows(/^before\nexit code 0/);
 });
 
+tmuxTest("a long question can be read whole before it is rejected, and a long comment stays in view", async () => {
+  const plan = Array.from({ length: 30 }, (_, index) => `task ${index + 1}`).join("\n");
+  const box = project({ ask: JSON.stringify({ steps: [{ id: "ask", approval: plan }] }) });
+  const { run } = (await box.flow(["run", "ask"])).json;
+  const terminal = openTerminal(box, `flow monitor ${run}`);
+  await terminal.shows("task 9\n… v shows all of it");
+  terminal.press("v", "G");
+  await terminal.shows("task 30");
+
+  terminal.press("Left");
+  await terminal.shows("x reject");
+  terminal.press("x", "There are too many of them, and the last ones repeat the first ones");
+  await terminal.shows(/….*repeat the first ones▏$/);
+  terminal.press("Enter");
+  await terminal.shows(/✗ ask failed(.*\n)*.*too many of them/);
+});
+
 test("without a terminal it says so, and --json prints what it would show", async () => {
   const box = project({ ask: "steps: [{id: ask, approval: Go?}]" });
   const { run } = (await box.flow(["run", "ask"])).json;
