@@ -26,21 +26,21 @@ vars:
       testing: Run each command and example that the text shows.
 
   roles:
-    lead: |
+    lead: >
       You own the result. Read the code around the task before changing it, follow its conventions, and build the
       smallest change that does all of the task. You write the implementation, and you alone commit. Settle every
       finding that you are given: fix it, or say why it is wrong. Never weaken or skip a test to make it pass.
-    tester: |
+    tester: >
       Start when the lead does, and work from the task, not from the implementation, so that your tests say what
       should happen. Use the project's own test tools, and change only tests and their fixtures. Cover the main path,
       the edges and the failures. See each test fail before you trust it. When one finds a fault, give the lead the
       command, what you expected and what happened.
-    reviewer: |
+    reviewer: >
       Once the tests pass, read the whole diff against the task. Look for what was asked and is missing, wrong
       behaviour, unhandled failures, callers that were not updated, and code that the project already has. Change
       nothing. Give the lead each finding with its file and line and the case in which it goes wrong. Leave style
       to the linter. If you find nothing, say so.
-    security: |
+    security: >
       You report and never fix: change no file, so that the one who finds a hole is not the one who vouches for its
       repair. Follow untrusted input through the diff to where it is used. Look for injection, missing
       authentication or authorisation, secrets and personal data in code or logs, unsafe defaults, and new
@@ -121,6 +121,11 @@ steps:
       copy: "{{project.copy}}"
       approve_hooks: "{{inputs.approve_hooks}}"
 
+  - id: server
+    if: steps.layout.name == "web" && !inputs.headless
+    set:
+      url: http://localhost:{{steps.tree.port}}
+
   - id: briefing
     set:
       text: "{{> prompts/workers/briefing.md}}"
@@ -178,7 +183,7 @@ steps:
             with:
               <<: *session
               panes:
-                - {name: browser, split: right, url: "http://localhost:{{steps.worker.port}}"}
+                - {name: browser, split: right, url: "{{steps.server.url}}"}
                 - {name: dev, split: down, size: 20, command: "{{project.dev}}"}
 
           - id: tool
@@ -197,7 +202,7 @@ steps:
               status:
                 task: "{{steps.worker.title}}"
                 branch: "{{inputs.branch}}"
-                url: '{{#if (eq steps.layout.name "web")}}http://localhost:{{steps.worker.port}}{{/if}}'
+                url: "{{steps.server.url}}"
 
   # Or run it here, to its end.
 
@@ -253,6 +258,8 @@ reports:
 
     Next: flow run harvest-and-rebase
     {{else}}
-      port      {{outputs.port}}
+    {{#if steps.server.url}}
+      page      {{steps.server.url}}
+    {{/if}}
       watch it  {{outputs.attach}}
     {{/if}}

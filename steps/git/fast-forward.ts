@@ -7,7 +7,9 @@ import { operationIn } from "../../tools/git/changes.ts";
 import { Git } from "../../tools/git/git.ts";
 import { changeRepository } from "../../tools/git/repository.ts";
 import { worktreeOf } from "../../tools/git/worktrees.ts";
+import { Note } from "../../tools/note.ts";
 import { closed, text } from "../../tools/schema.ts";
+import { undoHalfWritten } from "./half-written.ts";
 
 export default defineStep({
   name: "git.fast_forward",
@@ -35,7 +37,12 @@ export default defineStep({
       const operation = operationIn(checkout);
       if (operation) context.fail({ code: "dirty", message: `A ${operation} is in progress in ${checkout}.` });
       const flags = ["--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
-      const merged = await new Git(context.exec, checkout).attempt(["merge", ...flags, commit]);
+      const target = new Git(context.exec, checkout);
+      const note = new Note<string>(context);
+      if (note.read() === commit) await undoHalfWritten(target, tip, commit);
+      note.write(commit);
+      const merged = await target.attempt(["merge", ...flags, commit]);
+      note.clear();
       if (merged.exit_code !== 0) {
         const message = `${branch} cannot move in ${checkout}. git said: ${oneLine(merged.stderr, 600)}`;
         context.fail({ code: "dirty", message });

@@ -1,8 +1,9 @@
 import { FlowError } from "../../engine/errors.ts";
+import { withExec } from "../../engine/process/supervisor.ts";
 import { defineStep } from "../../engine/step-type.ts";
 import { isAncestor, resolveCommit } from "../../tools/git/branches.ts";
 import { changesOf, operationIn } from "../../tools/git/changes.ts";
-import type { Git } from "../../tools/git/git.ts";
+import { Git } from "../../tools/git/git.ts";
 import { isMergedInto } from "../../tools/git/merged.ts";
 import { changeRepository } from "../../tools/git/repository.ts";
 import { commitOf, currentBranch } from "../../tools/git/revisions.ts";
@@ -10,16 +11,15 @@ import { listing } from "../../tools/listing.ts";
 import { Note } from "../../tools/note.ts";
 import { choice, closed, flag, text, texts, withDefault } from "../../tools/schema.ts";
 import { resolveMechanically } from "./mechanical.ts";
+import { abort, putBack, type Rebase } from "./put-back.ts";
 import { replay } from "./replay.ts";
 
 /** How many commits to look through for a part of the branch that was squash-merged. */
 const MOST_SEARCHED = 30;
 
-/** A rebase that an attempt began. */
-interface Begun {
-  previous: string;
-  onto: string;
+interface Progress extends Rebase {
   resolved: string[];
+  isDone: boolean;
 }
 
 export default defineStep({
@@ -54,16 +54,13 @@ export default defineStep({
 
   run: (input, context) =>
     changeRepository(context, async ({ git }) => {
-      const note = new Note<Begun>(context);
+      const note = new Note<Progress>(context);
       const earlier = note.read();
-      if (earlier && (await isLeftOpen(git, earlier))) await git.run(["rebase", "--abort"]);
-      await requireClean(git);
-      const previous = await resolveCommit(git, "HEAD");
-      if (earlier && (await isJustDone(git, earlier))) {
-        return { outcome: "rebased" as const, commit: previous, conflicts: [], ...earlier };
-      }
+      if (earlier && !earlier.isDone) await putBack(git, earlier, context);
+      const branch = await requireClean(git);
+      if (earlier && (await isJustDone(git, earlier))) return rebased(git, earlier);
 
-      const onto = await resolveCommit(git, input.onto);
+      const [previous, onto] = [await resolveCommit(git, "HEAD"), await resolveCommit(git, input.onto)];
       const untouched = { commit: previous, previous, onto, conflicts: [], resolved: [] };
       if (await isAncestor(git, onto, previous)) return { ...untouched, outcome: "up_to_date" } as const;
       // A branch with no commits of its own just follows.
@@ -71,47 +68,60 @@ export default defineStep({
         return { ...untouched, outcome: "merged" } as const;
       }
       await refuseToFlatten(git, onto, input.onto);
-
-      const begun: Begun = { previous, onto, resolved: [] };
-      note.write(begun);
       const after = (await lastMergedCommit(git, onto)) ?? onto;
-      const conflicts = await replay(git, { onto, after }, async (files) => {
-        if (!input.resolve || !(await resolveMechanically(git, files, input.regenerate ?? {}, context))) return false;
-        begun.resolved = [...new Set([...begun.resolved, ...files])];
-        note.write(begun);
-        return true;
-      }).catch((thrown) => {
-        note.clear();
-        throw thrown;
-      });
-      if (conflicts.length === 0) {
-        return { outcome: "rebased", commit: await resolveCommit(git, "HEAD"), conflicts, ...begun } as const;
-      }
 
-      note.clear();
+      const progress: Progress = { branch, previous, onto, resolved: [], isDone: false };
+      note.write(progress);
+      let conflicts: string[];
+      try {
+        conflicts = await replay(git, { onto, after }, async (files) => {
+          if (!input.resolve || !(await resolveMechanically(git, files, input.regenerate ?? {}, context))) return false;
+          progress.resolved = [...new Set([...progress.resolved, ...files])];
+          note.write(progress);
+          return true;
+        });
+      } finally {
+        // A step that is being cancelled can start no program of its own.
+        if (context.signal.aborted)
+          await withExec(git.dir, (exec) => putBack(new Git(exec, git.dir), progress, context));
+        else if (operationIn(git.dir)) await abort(git, progress);
+        note.write({ ...progress, isDone: true });
+      }
+      if (conflicts.length === 0) return rebased(git, progress);
+
       const fields = { ...untouched, outcome: "conflict", conflicts } as const;
       if (input.allow_conflict) return fields;
       const message = `Conflicts with ${input.onto} in ${listing(conflicts)}. Nothing was changed.`;
-      return context.fail({ code: "conflict", message: `${message} Rebase by hand to resolve them.`, fields });
+      return context.fail({ code: "conflict", message, fields });
     }),
 });
 
-async function isLeftOpen(git: Git, { previous }: Begun): Promise<boolean> {
-  return operationIn(git.dir) === "rebase" && (await commitOf(git, "ORIG_HEAD")) === previous;
+async function rebased(git: Git, { previous, onto, resolved }: Progress) {
+  return {
+    outcome: "rebased" as const,
+    commit: await resolveCommit(git, "HEAD"),
+    previous,
+    onto,
+    resolved,
+    conflicts: [],
+  };
 }
 
 /** Whether the last thing that moved the branch was that rebase. */
-async function isJustDone(git: Git, { previous, onto }: Begun): Promise<boolean> {
+async function isJustDone(git: Git, { previous, onto }: Rebase): Promise<boolean> {
   return (await commitOf(git, "@{1}")) === previous && (await isAncestor(git, onto, "HEAD"));
 }
 
-async function requireClean(git: Git): Promise<void> {
+/** Returns the current branch. */
+async function requireClean(git: Git): Promise<string> {
   const refuse = (message: string): FlowError => new FlowError("dirty", message, { permanent: true });
   const operation = operationIn(git.dir);
   if (operation) throw refuse(`A ${operation} is in progress in ${git.dir}. Finish or abort it first.`);
-  if (!(await currentBranch(git))) throw refuse(`No branch is checked out in ${git.dir}. Switch to one first.`);
+  const branch = await currentBranch(git);
+  if (!branch) throw refuse(`No branch is checked out in ${git.dir}. Switch to one first.`);
   const { edited } = await changesOf(git);
   if (edited.length > 0) throw refuse(`There are uncommitted changes to ${listing(edited)}. Commit them first.`);
+  return branch;
 }
 
 /** A rebase leaves merge commits out, and with them any change that was made in the merge itself. */

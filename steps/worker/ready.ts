@@ -8,7 +8,7 @@ import { openRepository } from "../../tools/git/repository.ts";
 import { currentBranch } from "../../tools/git/revisions.ts";
 import { listing } from "../../tools/listing.ts";
 import { choice, closed, text } from "../../tools/schema.ts";
-import { activities, isAtRest } from "../../tools/workers/activity.ts";
+import { type Activity, activities, isAtRest } from "../../tools/workers/activity.ts";
 import { requireWorker, type Worker } from "../../tools/workers/store.ts";
 import { branchInput } from "./fields.ts";
 
@@ -35,7 +35,10 @@ export default defineStep({
     const refuse = (code: string, message: string): never => context.fail({ code, message });
 
     if (!existsSync(path)) refuse("missing", `Its worktree ${path} is gone. Restore it with git, or tear it down.`);
-    if (to !== "finish" && !(await comesToRest(worker, to === "merge", context))) refuse("busy", "Its agent is busy.");
+    const activity = to === "finish" ? "idle" : await settledActivity(worker, to === "merge", context);
+    if (activity === "dialog")
+      refuse("busy", `Its agent is waiting for your answer, in the session ${worker.session}.`);
+    if (!isAtRest(activity)) refuse("busy", "Its agent is busy.");
     const git = new Git(context.exec, path);
     const operation = operationIn(path);
     if (operation) refuse("dirty", `A ${operation} is in progress in ${path}.`);
@@ -60,12 +63,15 @@ export default defineStep({
   },
 });
 
-async function comesToRest(worker: Worker, isPatient: boolean, context: StepContext): Promise<boolean> {
+async function settledActivity(
+  worker: Worker,
+  isPatient: boolean,
+  context: StepContext,
+): Promise<Activity | undefined> {
   const deadline = Date.now() + (isPatient && worker.finished_at ? LAST_WORDS_MS : 0);
-  while (!isAtRest((await activities(context, [worker])).get(worker.branch))) {
-    if (Date.now() >= deadline) return false;
-    context.emit("waiting for its agent to end its turn");
+  for (;;) {
+    const activity = (await activities(context, [worker])).get(worker.branch);
+    if (activity !== "working" || Date.now() >= deadline) return activity;
     await delay(POLL_MS, undefined, { signal: context.signal });
   }
-  return true;
 }

@@ -1,14 +1,17 @@
-import { existsSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { existsSync, renameSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { invalidInput } from "../../engine/errors.ts";
 import { defineStep } from "../../engine/step-type.ts";
 import { tipOf } from "../../tools/git/branches.ts";
 import { changeRepository } from "../../tools/git/repository.ts";
+import { saveWork } from "../../tools/git/save.ts";
 import { Note } from "../../tools/note.ts";
 import { closed, flag, optionalText, text, withDefault } from "../../tools/schema.ts";
 import { Worktrunk } from "../../tools/worktrunk/worktrunk.ts";
 import { approveHooks, mergedInto } from "./inputs.ts";
-import { describeUnsaved, findUnsaved, save } from "./unsaved.ts";
+import { describeUnsaved, findUnsaved } from "./unsaved.ts";
 
 export default defineStep({
   name: "worktree.remove",
@@ -30,35 +33,36 @@ export default defineStep({
     changeRepository(context, async ({ git, root }) => {
       if (!branch) return { saved: null };
       const unsaved = await findUnsaved(git, { branch, ...input });
-      const { worktree, checkout, files, nested } = unsaved;
+      const { worktree, checkout, tips, files, nested } = unsaved;
       if (worktree?.isMain) throw invalidInput(`"${branch}" is checked out in the repository itself, which stays.`);
       if (worktree?.path === root) throw invalidInput(`This step runs in ${root}, so it cannot remove it.`);
-
-      const note = new Note<string>(context);
+      const stay = (reason: string): never =>
+        context.fail({ code: "unsaved_work", message: `${checkout?.dir ?? branch} stays, because it ${reason}.` });
+      if (worktree && worktree.locked !== null) stay('is locked. "git worktree unlock" frees it');
       const lost = describeUnsaved(unsaved);
-      if (lost && (!force || nested.length > 0)) {
-        context.fail({ code: "unsaved_work", message: `${worktree?.path ?? branch} stays, because it has ${lost}.` });
-      }
-      // An attempt that was killed half-way has saved more than is left now.
-      const saved =
-        lost && (checkout || !note.read()) ? await save(git, branch, unsaved, context.attemptDir) : note.read();
-      if (saved) note.write(saved);
+      if (lost && (!force || nested.length > 0)) stay(`has ${lost}`);
 
-      if (worktree) {
+      const note = new Note<{ saved: string | null; trash: string | null }>(context);
+      let { saved = null, trash = null } = note.read() ?? {};
+      // Once the checkout is gone, an earlier attempt has saved more than is left.
+      if (lost && (checkout || !saved)) saved = await saveWork(git, { branch, tips, checkout }, context.attemptDir);
+      if (checkout) trash = `${checkout.dir}.removed-${randomUUID().slice(0, 8)}`;
+      note.write({ saved, trash });
+
+      const isOnBranch = checkout && worktree?.branch === branch && tips.length === 1;
+      const worktrunk = isOnBranch && (await Worktrunk.open(context, root, approve_hooks));
+      if (worktrunk) {
         // git wants force for any worktree with submodules, however clean.
-        const needsForce = files.length > 0 || existsSync(join(worktree.path, ".gitmodules"));
-        const isOnBranch = checkout !== null && worktree.branch === branch && unsaved.tips.length === 1;
-        const worktrunk = isOnBranch ? await Worktrunk.open(context, root, approve_hooks) : null;
-        if (worktrunk) await worktrunk.remove(branch, needsForce);
-        else await git.run(["worktree", "remove", ...(needsForce ? ["--force"] : []), worktree.path]);
+        await worktrunk.remove(branch, files.length > 0 || existsSync(join(checkout.dir, ".gitmodules")));
+      } else if (worktree) {
+        // A worktree that is half deleted would look like one with changes, so it leaves its place all at once.
+        if (checkout && trash) renameSync(checkout.dir, trash);
+        await git.run(["worktree", "remove", worktree.path]);
       }
+      if (trash) await rm(trash, { recursive: true, force: true, maxRetries: 3 });
+
       const tip = input.keep_branch ? null : await tipOf(git, branch);
-      if (tip && tip !== unsaved.tips[0]) {
-        context.fail({
-          code: "unsaved_work",
-          message: `The branch ${branch} stays, because it has just got a commit.`,
-        });
-      }
+      if (tip && tip !== tips[0]) stay("has just got a commit");
       if (tip) await git.run(["branch", "--quiet", "--delete", "--force", "--", branch]);
       return { saved };
     }),

@@ -4,9 +4,8 @@ import { plural } from "../../engine/text.ts";
 import { tipOf } from "../../tools/git/branches.ts";
 import { uncommittedFiles } from "../../tools/git/changes.ts";
 import { Git } from "../../tools/git/git.ts";
-import { ANONYMOUS, isMergedInto } from "../../tools/git/merged.ts";
+import { isMergedInto } from "../../tools/git/merged.ts";
 import { commitOf } from "../../tools/git/revisions.ts";
-import { withScratchIndex } from "../../tools/git/scratch-index.ts";
 import { listWorktrees, type Worktree } from "../../tools/git/worktrees.ts";
 import { listing } from "../../tools/listing.ts";
 
@@ -67,32 +66,6 @@ export function describeUnsaved({ commits, files, nested }: Unsaved): string | n
     nested.length > 0 && `work in the nested repository ${listing(nested)}`,
   ];
   return parts.filter(Boolean).join(" and ") || null;
-}
-
-/** Makes a ref that holds the commits, what is staged and every file, and returns its name. */
-export async function save(
-  git: Git,
-  branch: string,
-  { checkout, tips, files }: Unsaved,
-  folder: string,
-): Promise<string> {
-  const commitTree = (tree: string, message: string, parents: string[]): Promise<string> =>
-    git.run(["commit-tree", ...parents.flatMap((parent) => ["-p", parent]), "-m", message, tree], { env: ANONYMOUS });
-
-  let [commit = ""] = tips;
-  if (checkout && (files.length > 0 || tips.length > 1)) {
-    const [staged, tree] = await withScratchIndex(checkout, { folder }, async (scratch) => {
-      const before = await scratch.ask(["write-tree"]);
-      await scratch.run(["add", "--all"]);
-      return [before, await scratch.run(["write-tree"])] as const;
-    });
-    const isStagedApart = staged && staged !== tree && staged !== (await checkout.run(["rev-parse", "HEAD^{tree}"]));
-    const parents = isStagedApart ? [...tips, await commitTree(staged, `Staged on ${branch}`, tips)] : tips;
-    commit = await commitTree(tree, `Uncommitted work on ${branch}`, parents);
-  }
-  const ref = `refs/flow/saved/${[...(branch.match(/\w+/g) ?? []), commit.slice(0, 7)].join("-")}`;
-  await git.run(["update-ref", ref, commit]);
-  return ref;
 }
 
 async function nestedWork(checkout: Git, files: string[]): Promise<string[]> {

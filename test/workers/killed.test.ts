@@ -68,3 +68,17 @@ test("killed after each change that git makes, before it is recorded, flow resum
   expect(fs.readdirSync(join(box.root, "killed"))).toHaveLength(6);
   expectHarvested(box, run);
 });
+
+test("what git had half written to the target when it was killed does not block the resumed merge", async () => {
+  const box = repository();
+  await box.worker("one", { "a.txt": "a", "b.txt": "b", "README.md": "New" });
+  box.write({
+    "../bin/git": `#!/bin/sh
+      [ "$1" = merge ] && mkdir ../killed 2>/dev/null || exec '${findProgram("git")}' "$@"
+      printf a > a.txt; : > b.txt; rm README.md; kill -9 $PPID`,
+    "notes.txt": "",
+  });
+  expect((await box.run("harvest-and-rebase")).signal).toBe("SIGKILL");
+  expect(passed(await box.flow(["resume"])).merged).toEqual(["one"]);
+  expect([box.read("b.txt"), box.git("status", "--short")]).toEqual(["b", "?? .flow/\n?? notes.txt"]);
+});

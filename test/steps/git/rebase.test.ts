@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withPuppets } from "../../rig/puppet.ts";
 import { passed, repository } from "../../workers/rig.ts";
 import { runStep } from "./rig.ts";
 
@@ -85,4 +86,17 @@ test("a push after a rebase replaces the branch's own commits, but never someone
   box.git("rebase", "-q", "trunk");
   const { step } = await runStep(box, "git.push", { rebased: true });
   expect([step.error.code, box.git("-C", origin, "rev-parse", "mine")]).toEqual(["push_rejected", theirs]);
+});
+
+test("a rebase that is cancelled half-way leaves the tree as it was", async () => {
+  const box = diverged({ "a.lock": "1" }, { "a.lock": "2" }, { "a.lock": "3" });
+  const puppets = withPuppets(box);
+  const before = box.snapshot(".");
+  const values = { onto: "trunk", resolve: true, regenerate: { "a.lock": "puppet lock" } };
+  const flow = box
+    .write({ "../w.yaml": JSON.stringify({ steps: [{ uses: "git.rebase", with: values }] }) })
+    .start(["run", "../w.yaml"]);
+  await puppets.next("lock");
+  flow.kill("SIGINT");
+  expect([(await flow.done).exitCode, box.snapshot(".")]).toEqual([130, before]);
 });
