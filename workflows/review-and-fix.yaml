@@ -1,0 +1,117 @@
+name: review-and-fix
+description: Review this branch, let an agent fix what was found, test, commit and review again. Never pushes.
+
+inputs:
+  rounds: {type: integer, minimum: 2, default: 3, description: The most reviews. Each but the first follows a fix.}
+  fail_on: {enum: [minor, major, critical], default: major, description: The least severity that is fixed.}
+  model:
+    type: array
+    items: {type: string}
+    default: [claude, codex]
+    description: The agent that fixes, and its fallbacks.
+  base: {required: false, description: "What to compare with, in place of the default branch."}
+  profile: {required: false, description: "Who reviews. By default, as for review."}
+  goal: {required: false, description: What the change is meant to do.}
+
+vars:
+  at_or_above: {minor: [minor, major, critical], major: [major, critical], critical: [critical]}
+
+steps:
+  - id: start
+    uses: git.status
+
+  - id: committed
+    assert: steps.start.clean
+    code: dirty
+    message: Commit or stash your changes first, new files too, so that each fix can be a commit of its own.
+
+  - id: root
+    run: [git, rev-parse, --show-toplevel]
+
+  # A review that fails ends its round, and the next round starts by mending what it found.
+  - id: loop
+    cwd: "{{steps.root.stdout}}"
+    repeat:
+      max: "{{inputs.rounds}}"
+      until: steps.review.status != "failed" || (round.index > 0 && size(steps.review.fixed) == 0)
+    steps:
+      - id: mend
+        if: round.previous != null
+        steps:
+          - id: todo
+            set:
+              findings: round.previous.review.findings.filter(f, f.severity in vars.at_or_above[inputs.fail_on])
+
+          - id: work
+            repeat: {max: 2, until: steps.test.status != "failed", as: attempt}
+            steps:
+              - id: fix
+                uses: agent.run
+                with:
+                  model: "{{inputs.model}}"
+                  access: write
+                  prompt: "{{> prompts/review/fix.md}}"
+
+              - id: test
+                uses: project.check
+
+          - id: commit
+            uses: git.commit
+            with:
+              message: |
+                Fix review findings
+
+                {{#each steps.todo.findings}}
+                - {{title}}
+                {{/each}}
+
+          - id: changed
+            assert: steps.commit.commit != round.previous.review.subject.head
+            message: "The agent changed nothing. It said: {{steps.work.fix.text}}"
+
+      - id: review
+        workflow: review
+        with:
+          subject: ""
+          # A base such as HEAD~2 would move with each commit.
+          base: "{{default round.previous.review.subject.base inputs.base}}"
+          task: "{{round.previous.review.task}}"
+          profile: "{{inputs.profile}}"
+          goal: "{{inputs.goal}}"
+          fail_on: "{{inputs.fail_on}}"
+          post: false
+
+outputs:
+  outcome: >-
+    run.status == "passed" ? "clean"
+    : run.status != "failed" ? "error"
+    : steps.loop.mend.work.status == "failed" ? "tests_failed"
+    : steps.loop.mend.commit.status == "failed" ? "commit_refused"
+    : steps.loop.mend.changed.status == "failed" || size(steps.loop.review.fixed) == 0 ? "no_progress"
+    : "out_of_rounds"
+  rounds: steps.loop.rounds
+  findings: 'steps.loop.review.findings != null ? steps.loop.review.findings : steps.loop.mend.todo.findings'
+  started_from: steps.start.commit
+
+reports:
+  text: |
+    {{#each outputs.findings}}
+    {{severity}}  {{file}}:{{line}}  {{title}}  (id {{id}})
+    {{/each}}
+    {{#if (eq outputs.outcome "clean")}}
+    The review passes in round {{outputs.rounds}}.
+    {{else if (eq outputs.outcome "no_progress")}}
+    Stopped: round {{outputs.rounds}} fixed nothing.
+    {{else if (eq outputs.outcome "out_of_rounds")}}
+    Stopped: findings remain after {{outputs.rounds}} rounds.
+    {{else if (eq outputs.outcome "tests_failed")}}
+    Stopped: the tests fail after the agent's second try. Its edits are in the working tree, uncommitted.
+    {{else}}
+    Stopped: {{run.error.message}}
+    {{/if}}
+    {{#if steps.loop.mend.todo.findings}}
+    {{#unless project.test}}
+    No tests were run: the config has no project.test. flow init writes it.
+    {{/unless}}
+    Nothing was pushed. To see what the agent changed: git diff {{outputs.started_from}}
+    {{/if}}
