@@ -7,7 +7,7 @@ import type { Model } from "../../tools/agents/model.ts";
 import { readEntry, type TurnEntry } from "../../tools/agents/named/history.ts";
 import { queuedTurns } from "../../tools/agents/named/queue.ts";
 import { findAgent, findEntry, findModelOf, type Home } from "../../tools/agents/named/roster.ts";
-import { readState } from "../../tools/agents/named/state.ts";
+import { type AgentState, freshState, readState } from "../../tools/agents/named/state.ts";
 import { type Party, readThreads, type Thread } from "../../tools/agents/named/threads.ts";
 import type { Project } from "../project.ts";
 import { homeOf } from "./home.ts";
@@ -51,14 +51,15 @@ export function listAgents(project: Project, config: Config): AgentStatus[] {
 
 function statusOf(name: string, home: Home, installed: string[], threads: Thread[]): AgentStatus {
   const { dir, access, instructions, workspace } = findAgent(name, home);
-  const { model, obstacle } = examineModel(name, home.config, installed);
   const turnsBefore = queuedTurns(dir);
-  const { conversations, rate_limits, usage, last_activity, ...last } = readState(dir);
+  const { state, damage } = examineState(dir);
+  const { model, obstacle } = examineModel(name, home.config, installed);
+  const { conversations, rate_limits, usage, last_activity, ...last } = state;
   // A turn that starts between the two looks must not be taken for one that died.
   const [turn, ...waiting] = turnsBefore.length === 0 && last.activity ? queuedTurns(dir) : turnsBefore;
   const activity = turn ? last.activity : null;
-  const error = turn ? null : (obstacle ?? (last.activity ? INTERRUPTED : last.error));
-  const restingState = obstacle ? "offline" : error ? "error" : "idle";
+  const error = turn ? null : (damage ?? obstacle ?? (last.activity ? INTERRUPTED : last.error));
+  const restingState = damage || obstacle ? "offline" : error ? "error" : "idle";
 
   return {
     name,
@@ -94,5 +95,13 @@ function examineModel(name: string, config: Config, installed: string[]): { mode
   } catch (thrown) {
     const model = { backend: findEntry(name, config).model ?? "" };
     return { model, obstacle: { code: "invalid_input", message: messageOf(thrown) } };
+  }
+}
+
+function examineState(dir: string): { state: AgentState; damage?: Failure } {
+  try {
+    return { state: readState(dir) };
+  } catch (thrown) {
+    return { state: freshState(), damage: { code: "unreadable_agent", message: messageOf(thrown) } };
   }
 }

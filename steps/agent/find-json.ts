@@ -2,7 +2,7 @@ import { messageOf } from "../../engine/errors.ts";
 
 const FENCED = /```(?:json)?[ \t]*\r?\n([^`]*)```/i;
 /** An object with a key, anywhere; any other object, or a list, only where it starts a line and is not a link. */
-const OPENING = /\{\s*"|^[ \t]*(?:\[\s*(?:["{[]|\]\s*$|[-\d.,\s]+\]\s*$)|\{\s*\}\s*$)/gm;
+const OPENING = /\{\s*"|^[ \t]*(?:\[\s*(?:["{[]|(?:[-\d][-\d.,\s]*)?\][ \t]*$)|\{\s*\}[ \t]*$)/gm;
 
 /**
  * The JSON value in a message that may also hold prose or a code fence. Of several, the longest is the answer, even

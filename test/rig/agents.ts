@@ -75,6 +75,12 @@ const SET_UP = {
       provider: { scripted },
     };
     box.write({ [join(box.home, ".config/opencode/opencode.json")]: JSON.stringify(config) });
-    return { OPENCODE_DISABLE_AUTOUPDATE: "1", OPENCODE_DISABLE_MODELS_FETCH: "1" };
+    return {
+      OPENCODE_DISABLE_AUTOUPDATE: "1",
+      OPENCODE_DISABLE_MODELS_FETCH: "1",
+      // These two only make it start sooner.
+      OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+      OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER: "1",
+    };
   },
 };

@@ -27,7 +27,7 @@ export function parseModel(text: string): Model {
   if (endsInEffort && suffix && !suffix.includes("/")) {
     throw invalidInput(`Unknown effort "${suffix}" in the model "${text}". ${suggest(suffix, EFFORTS)}`);
   }
-  if (!/^\w[\w.-]*$/.test(backend) || (name !== undefined && !/^[^\s-]\S*(?<![:/])$/.test(name))) {
+  if (!/^\w[\w.-]*$/.test(backend) || (name !== undefined && !/^(?!-)[^\s\p{Cc}]+(?<![:/])$/u.test(name))) {
     throw invalidInput(
       `"${text}" is not a model. Write backend[/model][:effort], such as claude, claude/opus:high or codex:low.`,
     );

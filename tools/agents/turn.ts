@@ -8,6 +8,7 @@ import { lastLines, oneLine } from "../../engine/text.ts";
 import type { AgentEvent, Backend, Turn } from "./backend.ts";
 import { parseLine } from "./json-lines.ts";
 import { nestedEnvironment } from "./nesting.ts";
+import { soundEvent } from "./sound-event.ts";
 import { TurnState } from "./turn-state.ts";
 
 const STDERR_TAIL_BYTES = 8192;
@@ -37,7 +38,9 @@ export async function runTurn(backend: Backend, turn: Turn, supervision: Supervi
   const idleMs = toDelay(supervision.idleTimeout ?? backend.idleTimeout);
   const idle = setTimeout(() => stop.abort(state.onSilence(formatDuration(idleMs))), idleMs);
 
-  function take(event: AgentEvent): void {
+  function take(read: AgentEvent): void {
+    const event = soundEvent(read);
+    if (!event) return;
     supervision.onEvent(event);
     const hopeless = state.take(event);
     if (hopeless) stop.abort(hopeless);

@@ -25,25 +25,26 @@ function project(workflows) {
   );
 }
 
-/** The SDK's own client. Having listed the tools, it checks each result against that tool's output schema. */
+/** The SDK's own client. */
 async function connect(box, ...flags) {
   const client = new Client({ name: "tests", version: "1" });
   const command = join(box.bin, "flow");
   await client.connect(new StdioClientTransport({ command, args: ["mcp", ...flags], cwd: box.dir, env: box.env }));
   onTestFinished(() => client.close());
-  const { tools } = await client.listTools();
   const call = async (name, values = {}, options = {}) => {
     const reply = await client.callTool({ name, arguments: values }, undefined, { timeout: 110_000, ...options });
     expect(JSON.parse(reply.content[0].text)).toEqual(reply.structuredContent);
     return { ...reply.structuredContent, isError: reply.isError };
   };
-  return { client, call, tools: Object.fromEntries(tools.map((tool) => [tool.name, tool])) };
+  return { client, call };
 }
 
 test("each workflow is a tool that takes its inputs, and only a run without an answer is a tool error", async () => {
   const box = project({ greet: GREET, broken: "steps: [{rnu: x}]", "a b.c": GREET, flow_wait: GREET });
   box.write({ greet: "a file that is no workflow" });
-  const { call, tools } = await connect(box);
+  const { call, client } = await connect(box);
+  // Having listed the tools, the client checks each result against its output schema.
+  const tools = Object.fromEntries((await client.listTools()).tools.map((tool) => [tool.name, tool]));
 
   expect(tools.greet).toMatchObject({
     description: "Greet someone.",

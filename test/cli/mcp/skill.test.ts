@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { testWith } from "../../rig/programs.ts";
-import { ROOT } from "../../rig/sandbox.ts";
+import { ROOT, sandbox } from "../../rig/sandbox.ts";
 import { agentBox } from "../../steps/agent/rig.ts";
 
 const read = (file) => fs.readFileSync(join(ROOT, file), "utf8");
@@ -55,4 +56,27 @@ testWith("codex")("codex loads the skill from where the manual puts it", async (
   await box.start(["exec", "-"], { program: "codex", stdin: "Use $flow." }).done;
 
   expect(requests[0].history).toContain("flow wait RUN --quiet");
+});
+
+test("the skill and the slash commands name only workflows, inputs, outputs and commands that exist", async () => {
+  const workflow = (name) => parse(read(`workflows/${name}.yaml`), { merge: true });
+  const commands = fs.readdirSync(join(ROOT, "skills/commands")).map((file) => file.replace(".md", ""));
+  const help = (await sandbox().flow(["--help"])).stdout;
+  const ownFlags = ["help", "detach", "dry-run", "quiet", "format"];
+
+  for (const file of ["flow/SKILL", ...commands.map((name) => `commands/${name}`)]) {
+    const text = read(`skills/${file}.md`);
+    for (const [, command] of text.matchAll(/[`'(\n]flow ([a-z]+)/g)) expect(help, file).toContain(` ${command}`);
+    const own = file.startsWith("commands/") && file.slice("commands/".length);
+    const named = [...text.matchAll(/flow run ([a-z][\w-]*)/g)].map(([, name]) => name);
+    const workflows = [own || [], named].flat().map(workflow);
+    const inputs = workflows.flatMap(({ inputs = {} }) => Object.keys(inputs).map((name) => name.replaceAll("_", "-")));
+    const outputs = workflows.flatMap(({ outputs }) => Object.keys(outputs));
+
+    for (const [, flag] of text.matchAll(/[ `]--(?:no-)?([a-z-]+)/g)) {
+      expect([...inputs, ...ownFlags, ...(own === "send" ? ["wait"] : [])], file).toContain(flag);
+    }
+    for (const [, output] of text.matchAll(/outputs\.(\w+)/g)) expect(outputs, file).toContain(output);
+  }
+  expect(page.match(/(?<=^\| `\/flow:)[\w-]+/gm).sort()).toEqual(commands.toSorted());
 });

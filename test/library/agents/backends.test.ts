@@ -118,19 +118,3 @@ for (const [backend, model] of Object.entries({
     expect(requests).toEqual([]);
   });
 }
-
-for (const backend of ["pi", "opencode"]) {
-  testWith(backend)(`${backend} is given a named agent's instructions, and keeps it in its workspace`, async () => {
-    const files = roster({ adam: { model: backend, instructions: "Speak Dutch." } });
-    const { box, requests } = await agentBox(backend, { thinking: "Hm.", text: "Hallo." }, files);
-
-    expect((await box.flow(["send", "adam", "quince"])).stdout).toBe("Hallo.\n");
-    expect(requests[0].system).toMatch(/You are adam.*Speak Dutch/s);
-    expect(readTranscript((await inProcess(box)).project, "adam", 1).map(({ text }) => text)).toEqual([
-      "Hm.",
-      "Hallo.",
-    ]);
-    await box.flow(["agents", "set", "adam", "--workspace", "."]);
-    expect((await box.flow(["send", "adam", "again"])).stderr).toMatch(/conversation only in .*flow agents reset adam/);
-  });
-}

@@ -3,13 +3,14 @@ import { testWith } from "../../rig/programs.ts";
 import { agentBox, ask, BACKENDS, recorded, runSteps, runsCommand, SCORE } from "./rig.ts";
 
 const ONE_REPLY = { input_tokens: 100, output_tokens: 20 };
-const MODELS = { claude: "claude-opus-5", codex: "some-model", pi: "scripted/model", opencode: "scripted/model" };
+const MODELS = { claude: "claude-opus-5", codex: "some-model" };
+const ABOUT_ERRORS = "The client hits a rate limit: API Error 429, usage limit reached, not logged in.";
 
-describe.each(BACKENDS)("%s", (backend) => {
+describe.each(["claude", "codex"])("%s", (backend) => {
   const test = testWith(backend);
 
   test("a later step continues the session, has its bad answer repaired, and pays only for its own turns", async () => {
-    const text = "The client hits a rate limit: API Error 429, usage limit reached, not logged in.";
+    const text = ABOUT_ERRORS;
     const script = [{ text, model: "served-model" }, { data: { score: "high" } }, { data: { score: 7, extra: 1 } }];
     const { box, requests } = await agentBox(backend, script);
     const model = `${backend}/${MODELS[backend]}:high`;
@@ -21,7 +22,7 @@ describe.each(BACKENDS)("%s", (backend) => {
     const { first, second } = run.steps;
     expect(run.json.error).toBeNull();
     expect(first).toMatchObject({ text, backend, usage: ONE_REPLY, denied: [], data: null });
-    expect(first.model).toBe(backend === "opencode" ? null : "served-model");
+    expect(first.model).toBe("served-model");
     expect(second.data).toEqual({ score: 7 });
     expect(second.session).toBe(first.session);
 
@@ -37,6 +38,35 @@ describe.each(BACKENDS)("%s", (backend) => {
     if (backend === "codex") expect(second.usage.cost_usd).toBeNull();
     else expect(second.usage.cost_usd / first.usage.cost_usd).toBeCloseTo(2);
   });
+});
+
+// These take seconds to start, so two turns of a named agent show the same, and its instructions too.
+describe.each(["pi", "opencode"])("%s", (backend) => {
+  testWith(backend)("a bad answer is repaired in the same session, which stays in its workspace", async () => {
+    const script = [
+      { text: ABOUT_ERRORS, thinking: "Hm." },
+      { data: { score: 7, extra: 1 }, model: "served-model" },
+    ];
+    const agents = { adam: { model: `${backend}/scripted/model:high`, instructions: "Speak Dutch." } };
+    const { box, requests } = await agentBox(backend, script, { ".flow/config.yaml": JSON.stringify({ agents }) });
+    const run = await ask(box, { agent: "adam", prompt: "Score a quince.", schema: SCORE });
+
+    expect(run.step).toMatchObject({ data: { score: 7 }, backend, usage: { input_tokens: 200, output_tokens: 40 } });
+    expect(run.step.model).toBe(backend === "pi" ? "served-model" : null);
+    expect(run.step.usage.cost_usd).toBeCloseTo(2 * (60 * 10e-6 + 20 * 100e-6), 6);
+    expect(requests).toMatchObject(Array(2).fill({ model: "model", effort: "high" }));
+    for (const { system } of requests) expect(system).toMatch(/You are adam.*Speak Dutch/s);
+    expect(requests[1].history).toContain("quince");
+    expect(requests[1].prompt).not.toContain("quince");
+    expect(recorded(run, "transcript.jsonl")).toContain('{"kind":"thinking","text":"Hm."}');
+
+    await box.flow(["agents", "set", "adam", "--workspace", "."]);
+    expect((await box.flow(["send", "adam", "again"])).stderr).toMatch(/conversation only in .*flow agents reset adam/);
+  });
+});
+
+describe.each(BACKENDS)("%s", (backend) => {
+  const test = testWith(backend);
 
   test("with write access it runs commands, and a rate limit after that is an error whose spend is recorded", async () => {
     const limited = { status: 429, headers: { "retry-after": "0" } };

@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { formatSession, parseSession } from "../../../steps/agent/session.ts";
+import { findBackend } from "../../../tools/agents/find-backend.ts";
 import { testWith } from "../../rig/programs.ts";
 import { isAlive, withPuppets } from "../../rig/puppet.ts";
 import { sandbox } from "../../rig/sandbox.ts";
@@ -132,12 +134,17 @@ testWith("claude", "codex")("a session that no longer exists is an error, not a 
   expect(requests).toEqual([]);
 });
 
-testWith("claude", "pi")("a session moves to another folder only with a backend that can follow it there", async () => {
-  const { box, requests } = await agentBox(["claude", "pi"], "Hello.", { "src/a.txt": "" });
+testWith("claude")("claude continues a session in another folder", async () => {
+  const { box, requests } = await agentBox("claude", "Hello.", { "src/a.txt": "" });
   const again = { cwd: "src", with: { session: "{{steps.first.session}}" } };
-  const moved = (model) => runSteps(box, { first: { with: { model, prompt: "Remember quince." } }, again });
+  await runSteps(box, { first: { with: { prompt: "Remember quince." } }, again });
 
-  expect((await moved("claude")).exitCode).toBe(0);
   expect(requests[1].history).toContain("quince");
-  expect((await moved("pi")).steps.again.error.message).toContain("only in the folder where it began");
+});
+
+test.each(["pi", "opencode"])("a session of %s is refused outside the folder where it began", (backend) => {
+  const session = formatSession({ model: { backend }, backend: findBackend(backend, {}) }, "ses_1", "/here");
+
+  expect(parseSession(session, "/here")).toMatchObject({ owner: backend, id: "ses_1" });
+  expect(() => parseSession(session, "/there")).toThrow("only in the folder where it began");
 });

@@ -4,11 +4,11 @@ import { addUsage, NO_USAGE, type Usage } from "../usage.ts";
 import type { AssistantLine, Line, RateLimitInfo, ResultLine, StreamEvent, Tokens } from "./lines.ts";
 
 const ANSWER_TOOL = "StructuredOutput";
-const ERROR_CODES: Record<string, string> = {
-  authentication_failed: "not_logged_in",
-  rate_limit: "rate_limited",
-  billing_error: "rate_limited",
-};
+const ERROR_CODES = new Map<string | undefined, string>([
+  ["authentication_failed", "not_logged_in"],
+  ["rate_limit", "rate_limited"],
+  ["billing_error", "rate_limited"],
+]);
 const WINDOWS: Record<string, string> = { five_hour: "5h", seven_day: "7d" };
 
 export function claudeReader(turn: Turn): Reader {
@@ -83,7 +83,7 @@ export function claudeReader(turn: Turn): Reader {
 }
 
 function failureOf(apiError: string | undefined, status: number | null | undefined, message: string): Failure {
-  const code = ERROR_CODES[apiError ?? ""];
+  const code = ERROR_CODES.get(apiError);
   return code ? { code, message } : failureOfStatus(status, message);
 }
 

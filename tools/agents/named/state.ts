@@ -29,15 +29,11 @@ export interface Conversation {
 }
 
 export function readState(agentDir: string): AgentState {
-  const fresh = {
-    conversations: {},
-    rate_limits: {},
-    usage: NO_USAGE,
-    activity: null,
-    error: null,
-    last_activity: null,
-  };
-  return readStored(join(agentDir, "state.json")) ?? fresh;
+  return readStored(join(agentDir, "state.json")) ?? freshState();
+}
+
+export function freshState(): AgentState {
+  return { conversations: {}, rate_limits: {}, usage: NO_USAGE, activity: null, error: null, last_activity: null };
 }
 
 export function saveState(agentDir: string, state: AgentState): void {
