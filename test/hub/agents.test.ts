@@ -3,6 +3,7 @@ import { openTerminal } from "../cli/monitor/rig.ts";
 import { rosterBox } from "../library/agents/rig.ts";
 import { testWith } from "../rig/programs.ts";
 import { agentBox } from "../steps/agent/rig.ts";
+import { repository } from "../workers/rig.ts";
 import { openPage } from "./browser.ts";
 import { HOSTILE, PATIENCE, project, serve } from "./rig.ts";
 
@@ -138,4 +139,26 @@ testWith(
   await page.shows(/context 1%.*tokens/, ".heading");
   expect(requests.at(-1)).toMatchObject({ model: expect.stringContaining("sonnet"), effort: "high" });
   expect(requests.at(-1).history).not.toContain("quince");
+});
+
+testWith("chromium", "tmux")("a worker shows in both views, and the page harvests it", async () => {
+  const box = repository();
+  const [hub] = await Promise.all([serve(box), box.worker("refunds", { "refund.js": "" })]);
+  const terminal = openTerminal(box);
+  const page = await openPage(hub.url);
+
+  await terminal.shows("spawn-worker");
+  terminal.press("3");
+  await terminal.shows(/› refunds +finished +1 ahead +\d+ +Build refunds/);
+  expect((await hub.get("/monitor")).workers).toMatchObject([{ branch: "refunds", ahead: 1 }]);
+
+  await page.getByRole("link", { name: "Workers" }).click();
+  await page.shows(/refunds\s+finished\s+Build refunds\s+from trunk · 1 ahead/, ".worker");
+  await page.getByRole("link", { name: "Harvest…" }).click();
+  expect(await page.getByLabel("branch", { exact: true }).inputValue()).toBe("refunds");
+  await page.press("Start harvest-and-rebase");
+  await page.shows("passed", "h1");
+  expect(box.exists("refund.js")).toBe(true);
+  await page.getByRole("link", { name: "Workers" }).click();
+  await page.shows("No workers");
 });

@@ -17,7 +17,11 @@ afterAll(async () => {
 /** A fresh tab in the file's one Chromium. The test fails if the page throws, or asks another server for anything. */
 export async function openPage(url, options = {}) {
   home ??= mkdtempSync(join(tmpdir(), "flow-chromium-"));
-  launched ??= chromium.launch({ executablePath: findProgram("chromium"), env: { HOME: home, PATH: "/usr/bin:/bin" } });
+  launched ??= chromium.launch({
+    executablePath: findProgram("chromium"),
+    args: ["--disable-gpu", "--disable-software-rasterizer"],
+    env: { HOME: home, PATH: "/usr/bin:/bin" },
+  });
   const context = await (await launched).newContext({
     viewport: { width: 1280, height: 800 },
     reducedMotion: "reduce",

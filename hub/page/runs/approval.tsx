@@ -17,7 +17,7 @@ export function Approval({ run, question: { path, message } }: { run: string; qu
       <div class="inline">
         <input
           aria-label="Comment"
-          placeholder="Comment (optional)"
+          placeholder="Any comment"
           value={comment}
           onInput={(event) => setComment(event.currentTarget.value)}
         />
