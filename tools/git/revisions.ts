@@ -5,6 +5,13 @@ export function commitOf(git: Git, revision: string): Promise<string | null> {
   return git.ask(["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`]);
 }
 
+/** As `commitOf`, but null for a commit that lacks some of its objects, as one from a killed fetch does. */
+export async function wholeCommitOf(git: Git, revision: string): Promise<string | null> {
+  const commit = await commitOf(git, revision);
+  const walk = ["rev-list", "--objects", "--quiet", "--missing=allow-promisor"];
+  return commit && (await git.ask([...walk, commit, "--not", "--all"])) !== null ? commit : null;
+}
+
 /** The checked-out branch, or null when HEAD is detached. */
 export async function currentBranch(git: Git): Promise<string | null> {
   return (await git.ask(["branch", "--show-current"])) || null;

@@ -3,14 +3,14 @@ import { suggest } from "../../../engine/text.ts";
 import { defaultBranch } from "../../../tools/git/default-branch.ts";
 import { deepenUntil, fetchTips } from "../../../tools/git/fetch.ts";
 import type { Git } from "../../../tools/git/git.ts";
-import { commitOf, isShallow, remotes } from "../../../tools/git/revisions.ts";
+import { commitOf, isShallow, remotes, wholeCommitOf } from "../../../tools/git/revisions.ts";
 
 const MESSAGES_SHOWN = 50;
 
 /** The commit that a user's word names: here, on the remote-tracking branch, or in what a shallow clone lacks. */
 export async function findCommit(git: Git, name: string): Promise<string | null> {
   const [remote] = await remotes(git);
-  const here = async () => (await commitOf(git, name)) ?? (remote ? commitOf(git, `${remote}/${name}`) : null);
+  const here = async () => (await wholeCommitOf(git, name)) ?? (remote ? commitOf(git, `${remote}/${name}`) : null);
   const found = await here();
   if (found || !remote || !(await isShallow(git))) return found;
 

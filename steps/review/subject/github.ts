@@ -2,7 +2,7 @@ import { FlowError } from "../../../engine/errors.ts";
 import { lastLines } from "../../../engine/text.ts";
 import { fetchTips } from "../../../tools/git/fetch.ts";
 import type { Git } from "../../../tools/git/git.ts";
-import { commitOf, remotes } from "../../../tools/git/revisions.ts";
+import { commitOf, remotes, wholeCommitOf } from "../../../tools/git/revisions.ts";
 import { GitHub, type Repository } from "../../../tools/github/gh.ts";
 import {
   type Comment,
@@ -94,10 +94,10 @@ async function fetchCommits(git: Git, pull: PullRequest): Promise<{ name: string
   for (const name of own ? [own] : [...names.slice(0, 1), pull.base.repo.clone_url]) {
     let missing = false;
     for (const [commit, ref] of wanted) {
-      if (await commitOf(git, commit)) continue;
+      if (await wholeCommitOf(git, commit)) continue;
       refusal =
         (await fetchTips(git, name, [ref]).then((result) => result.exit_code !== 0 && result.stderr)) || refusal;
-      missing ||= !(await commitOf(git, commit));
+      missing ||= !(await wholeCommitOf(git, commit));
     }
     if (!missing) return { name, isOwn: own !== undefined };
   }

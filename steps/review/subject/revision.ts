@@ -2,7 +2,7 @@ import { invalidInput } from "../../../engine/errors.ts";
 import { diff } from "../../../tools/git/diff.ts";
 import { deepenUntil } from "../../../tools/git/fetch.ts";
 import type { Git } from "../../../tools/git/git.ts";
-import { commitOf, currentBranch, emptyTree, firstParent, hasRef, remotes } from "../../../tools/git/revisions.ts";
+import { currentBranch, emptyTree, firstParent, hasRef, remotes, wholeCommitOf } from "../../../tools/git/revisions.ts";
 import type { Resolved, Subject } from "./change.ts";
 import { commitMessages, forkPoint, requireCommit } from "./commits.ts";
 import type { GitRequest } from "./resolve.ts";
@@ -54,7 +54,7 @@ async function isBranch(git: Git, name: string): Promise<boolean> {
 async function parentOf(git: Git, commit: string): Promise<string | null> {
   const parent = await firstParent(git, commit);
   if (!parent) return null;
-  const found = await deepenUntil(git, (await remotes(git))[0], [commit], () => commitOf(git, parent));
+  const found = await deepenUntil(git, (await remotes(git))[0], [commit], () => wholeCommitOf(git, parent));
   if (!found) throw invalidInput(`This shallow clone lacks the parent of ${commit.slice(0, 7)}. Fetch more history.`);
   return found;
 }

@@ -16,6 +16,9 @@ test("a pull request is found by number, URL, branch or CI event, from a fork an
   box.git("checkout", "-q", "feature");
   github.push(7);
   box.git("clone", "-q", "--depth=1", "http://github.localhost/acme/shop.git", "../job");
+  // As a killed fetch leaves it: the head commit is there, and its files are not.
+  box.write({ "../commit": `${box.git("cat-file", "commit", box.head)}\n` });
+  expect(box.git("-C", "../job", "hash-object", "-w", "-t", "commit", "../commit")).toBe(box.head);
   box.write({ "../event.json": JSON.stringify({ pull_request: { number: 7 } }) });
 
   const url = "http://github.localhost/acme/shop/pull/7";

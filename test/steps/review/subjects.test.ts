@@ -138,17 +138,21 @@ test("the default branch is looked up, and a shallow clone fetches what it lacks
   for (const name of ["one", "two", "three"]) {
     box.git("clone", "-q", "--depth=1", "--branch=feature", `file://${origin.dir}`, name);
   }
+  origin.git("config", "uploadpack.allowFilter", "true");
+  box.git("clone", "-q", "--filter=blob:none", `file://${origin.dir}`, "partial");
 
   const found = await scopes(box, [
     { subject: "", cwd: "one" },
     { subject: "HEAD", cwd: "two" },
     { subject: "main...feature", cwd: "three" },
+    { subject: "feature", cwd: "partial" },
   ]);
 
   expect(found).toMatchObject([
     { subject: { base: fork }, files: ["first.js", "second.js"] },
     { files: ["second.js"] },
     { subject: { base }, files: ["first.js", "on-develop.js", "second.js"] },
+    { subject: { base: fork }, files: ["first.js", "second.js"] },
   ]);
 });
 
