@@ -5,7 +5,8 @@ import type { Task } from "./task.ts";
 
 const BAR_WIDTH = 20;
 const TITLE_WIDTH = 44;
-const SLUG_WORDS = 5;
+const SLUG_WORDS = 3;
+const FILLER = /^(an?|the|to|of|in|on|for|with|and)$/;
 
 /** A queued task, and what holds it back. */
 export type Waits = Map<Task, string[]>;
@@ -24,10 +25,18 @@ export function waitsOf(tasks: Task[]): Waits {
   return waits;
 }
 
-/** The branch for a task's worker: the plan's, or one such as `1.2-add-the-form`. */
+/** The branch for a task's worker: the plan's, or one such as `1.2-add-login-form`. */
 export function branchFor({ id, title, branch }: Task): string {
   const words = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+(?:\.\d+)*/gu) ?? [];
-  return branch ?? [...words(id), ...words(title).slice(0, SLUG_WORDS)].join("-");
+  return (
+    branch ??
+    [
+      ...words(id),
+      ...words(title)
+        .filter((word) => !FILLER.test(word))
+        .slice(0, SLUG_WORDS),
+    ].join("-")
+  );
 }
 
 export function progressLine(tasks: Task[]): string {

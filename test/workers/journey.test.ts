@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect } from "vitest";
 import { withAgents } from "../rig/agents.ts";
+import { withCmux } from "../rig/cmux.ts";
 import { findProgram, testWith } from "../rig/programs.ts";
 import { PATIENCE, skipAgentGates, withTmux } from "../rig/tmux.ts";
 import { passed, repository } from "./rig.ts";
@@ -25,9 +26,9 @@ function model({ prompt, tools, schema, toolResults }) {
   return { shell: `echo ${name} > ${name}.js && git add -A && git commit -qm "Add ${name}" && flow run finish-worker` };
 }
 
-async function withClaude(box) {
+async function withClaude(box, trusted = []) {
   const { requests } = await withAgents(box, model, ["claude"]);
-  skipAgentGates(box, []);
+  skipAgentGates(box, trusted);
   const settings = { permissions: { defaultMode: "acceptEdits", allow: ["Bash"] } };
   box.write({ [join(box.home, ".claude/settings.json")]: JSON.stringify(settings) });
   return requests;
@@ -153,5 +154,26 @@ testWith("tmux", "claude")(
     await sayYes(tmux, panes.main);
     passed(await box.flow(["resume"]));
     expect(requests.filter(({ prompt, tools }) => tools.length > 0 && prompt.includes("# Your task"))).toHaveLength(1);
+  },
+);
+
+testWith("tmux", "claude")(
+  "on cmux, a worker gets a browser panel and a sidebar, and browser shows its page",
+  async () => {
+    const box = repository(APP, { dev: "node server.js" });
+    await withClaude(box, [box.dir]);
+    const cmux = withCmux(box, { snapshot: 'button "Pay"', entries: [], errors: [{ message: "total is undefined" }] });
+    const { session, port } = await box.worker("form", {}, "--kind", "ui", "--no-headless", "--model", "claude");
+
+    const { surfaces, sidebar } = cmux.workspace(session);
+    expect(surfaces.map(({ type }) => type)).toEqual(["terminal", "browser", "terminal"]);
+    expect(JSON.stringify(sidebar.status)).toContain(`http://localhost:${port}`);
+    await cmux.terminals.shows(surfaces[2].pane, /Serving on/);
+    expect(passed(await box.run("browser", "--branch", "form"))).toMatchObject({
+      snapshot: 'button "Pay"',
+      errors: [expect.stringContaining("total is undefined")],
+    });
+    passed(await box.run("teardown", "--branch", "form"));
+    expect(cmux.workspace(session)).toBeUndefined();
   },
 );

@@ -1,4 +1,7 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { ROOT } from "../rig/sandbox.ts";
 import { PLAN, passed, repository } from "./rig.ts";
 
 const task = (id, files, depends_on = []) => ({
@@ -42,7 +45,7 @@ test("tasks go from ready to merged, and the plan stays as it was typed", async 
   const [cart] = passed(await box.run("spawn-ready", "--max", "1")).workers;
   const [prices, ...more] = passed(await box.run("spawn-ready")).workers;
   expect([cart.branch, prices.branch, prices.team, more]).toEqual([
-    "1.1-add-the-cart",
+    "1.1-add-cart",
     "1.10-add-prices",
     ["lead", "tester", "security"],
     [],
@@ -53,25 +56,14 @@ test("tasks go from ready to merged, and the plan stays as it was typed", async 
 
   passed(await box.run("harvest-and-rebase", "--branch", cart.branch));
   const status = await box.flow(["run", "status", "--format", "text"], { cwd: prices.path });
-  expect(status.stdout).toBe(`Sell things
-██████░░░░░░░░░░░░░░ 1 of 3 merged
-
-TASK  STATE       KIND  TITLE
-1.1   merged            Add the cart
-1.10  finished    cli   Add prices
-2.1   after 1.10        Add checkout
-
-WORKER           STATE     AHEAD    BEHIND  PORT   TASK
-1.10-add-prices  finished  1+edits  1       ${prices.port}  Add prices
-
-→ Harvest 1.10-add-prices: flow run harvest-and-rebase
-`);
+  const shownInManual = /```text\n([^`]*)/.exec(readFileSync(join(ROOT, "docs/workers.md"), "utf8"))[1];
+  expect(status.stdout).toBe(shownInManual);
   const taken = await box.run("spawn-worker", "--branch", "other", "--plan-tasks", "1.10");
   expect(taken.json.error.message).toContain("Task 1.10 is taken by 1.10-add-prices");
 
   passed(await box.run("teardown", "--branch", prices.branch, "--force"));
   expect(box.read(".flow/plan.yaml")).toBe(
-    PLAN.replace("# first\n", '$&      status: merged\n      branch: "1.1-add-the-cart"\n')
+    PLAN.replace("# first\n", '$&      status: merged\n      branch: "1.1-add-cart"\n')
       .replace("id: 1.10\n", "$&      status: queued\n")
       .replaceAll("\n", "\r\n"),
   );

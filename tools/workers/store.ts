@@ -44,12 +44,14 @@ export interface Worker {
   problem: { commit: string; message: string } | null;
 }
 
-/** In the order in which they were spawned. */
+/** In the order in which they were spawned, and those of one run by name. */
 export function readWorkers(commonDir: string): Worker[] {
   const folder = folderOf(commonDir);
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
   const workers = names.flatMap((name) => readRecord(join(folder, name)) ?? []);
-  return workers.sort((a, b) => a.spawned_at.localeCompare(b.spawned_at) || a.branch.localeCompare(b.branch));
+  const runs = workers.sort((a, b) => a.spawned_at.localeCompare(b.spawned_at)).map(({ run }) => run.id);
+  const byRun = (a: Worker, b: Worker): number => runs.indexOf(a.run.id) - runs.indexOf(b.run.id);
+  return workers.sort((a, b) => byRun(a, b) || a.branch.localeCompare(b.branch, "en", { numeric: true }));
 }
 
 export function readWorker(commonDir: string, branch: string): Worker | null {

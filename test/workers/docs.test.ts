@@ -1,0 +1,40 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { ROOT } from "../rig/sandbox.ts";
+import { passed, repository } from "./rig.ts";
+
+const page = fs.readFileSync(join(ROOT, "docs/workers.md"), "utf8");
+const blocks = (language) => page.match(new RegExp(`(?<=\`\`\`${language}\\n)[^\`]*`, "g"));
+const files = Object.fromEntries(blocks("yaml").map((block) => [/^# (\S+)/.exec(block)[1], block]));
+
+test("the manual's plan can be spawned, and its edit changes a team", async () => {
+  const box = repository().write(files);
+  await box.flow(["eject", "spawn-worker"]);
+  const [before, after] = ["+", "-"].map((other) =>
+    blocks("diff")[0]
+      .replace(new RegExp(`^\\${other}.*\\n`, "m"), "")
+      .replace(/^./gm, ""),
+  );
+  const ejected = ".flow/workflows/spawn-worker.yaml";
+  box.write({ [ejected]: box.read(ejected).replace(before, after) });
+  const { team, path } = await box.worker("cart", {}, "--plan-tasks", "1.1,1.2", "--kind", "cli");
+  expect(team).toEqual(["lead", "tester", "reviewer", "security"]);
+  expect(box.read(`${path}/.worktree-task.md`)).toContain("exports add(item)");
+});
+
+test("the manual's nightly job leaves a branch for each bump and no worktree, and a resume redoes only what failed", async () => {
+  const box = repository({}, { test: "! grep -q right deps || test -e ../mended" }).write(files);
+  box.write({ "../bin/npm": '#!/bin/sh\necho "$2" | tee -a ../installs > deps' });
+  const worktrees = () => box.git("worktree", "list").split("\n").length;
+
+  expect((await box.run("bump", "--packages", "left,right")).exitCode).toBe(1);
+  expect([box.subjects("bump/left"), box.subjects("bump/right"), worktrees()]).toEqual([
+    ["Start", "Bump left"],
+    ["Start"],
+    1,
+  ]);
+  passed(await box.write({ "../mended": "" }).flow(["resume"]));
+  expect([box.git("show", "bump/right:deps"), worktrees()]).toEqual(["right@latest", 1]);
+  expect(box.read("../installs").trim().split("\n").sort()).toEqual(["left@latest", "right@latest", "right@latest"]);
+});
