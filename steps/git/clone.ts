@@ -3,7 +3,8 @@ import { basename, join, resolve } from "node:path";
 import { FlowError, invalidInput } from "../../engine/errors.ts";
 import { defineStep } from "../../engine/step-type.ts";
 import { tipOf } from "../../tools/git/branches.ts";
-import { Git } from "../../tools/git/git.ts";
+import type { Git } from "../../tools/git/git.ts";
+import { gitAt } from "../../tools/git/repository.ts";
 import { worktreePath } from "../../tools/git/worktrees.ts";
 import { Note } from "../../tools/note.ts";
 import { closed, text } from "../../tools/schema.ts";
@@ -41,12 +42,13 @@ export default defineStep({
     const note = new Note<string>(context);
     const isOwn = (): boolean => readdirSync(folder).every((entry) => entry === basename(repository));
     if (existsSync(folder) && note.read() === folder && isOwn()) rmSync(folder, { recursive: true });
-    const git = new Git(context.exec, repository);
+    const git = gitAt(context.exec, repository);
     if (!existsSync(folder)) {
       note.write(folder);
       mkdirSync(folder, { recursive: true });
-      await cloneBare(url, git, new Git(context.exec, context.cwd)).catch((thrown) => {
+      await cloneBare(url, git, gitAt(context.exec, context.cwd)).catch((thrown) => {
         rmSync(folder, { recursive: true, force: true });
+        note.clear();
         throw thrown;
       });
     } else if (note.read() !== folder) {

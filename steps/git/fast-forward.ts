@@ -4,8 +4,7 @@ import { defineStep } from "../../engine/step-type.ts";
 import { oneLine } from "../../engine/text.ts";
 import { isAncestor, resolveCommit, tipOf } from "../../tools/git/branches.ts";
 import { operationIn } from "../../tools/git/changes.ts";
-import { Git } from "../../tools/git/git.ts";
-import { changeRepository } from "../../tools/git/repository.ts";
+import { changeRepository, gitAt } from "../../tools/git/repository.ts";
 import { worktreeOf } from "../../tools/git/worktrees.ts";
 import { Note } from "../../tools/note.ts";
 import { closed, text } from "../../tools/schema.ts";
@@ -37,7 +36,7 @@ export default defineStep({
       const operation = operationIn(checkout);
       if (operation) context.fail({ code: "dirty", message: `A ${operation} is in progress in ${checkout}.` });
       const flags = ["--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
-      const target = new Git(context.exec, checkout);
+      const target = gitAt(context.exec, checkout);
       const note = new Note<string>(context);
       if (note.read() === commit) await undoHalfWritten(target, tip, commit);
       note.write(commit);

@@ -3,9 +3,9 @@ import { withExec } from "../../engine/process/supervisor.ts";
 import { defineStep } from "../../engine/step-type.ts";
 import { isAncestor, resolveCommit } from "../../tools/git/branches.ts";
 import { changesOf, operationIn } from "../../tools/git/changes.ts";
-import { Git } from "../../tools/git/git.ts";
+import type { Git } from "../../tools/git/git.ts";
 import { isMergedInto } from "../../tools/git/merged.ts";
-import { changeRepository } from "../../tools/git/repository.ts";
+import { changeRepository, gitAt } from "../../tools/git/repository.ts";
 import { commitOf, currentBranch } from "../../tools/git/revisions.ts";
 import { listing } from "../../tools/listing.ts";
 import { Note } from "../../tools/note.ts";
@@ -82,8 +82,7 @@ export default defineStep({
         });
       } finally {
         // A step that is being cancelled can start no program of its own.
-        if (context.signal.aborted)
-          await withExec(git.dir, (exec) => putBack(new Git(exec, git.dir), progress, context));
+        if (context.signal.aborted) await withExec(git.dir, (exec) => putBack(gitAt(exec, git.dir), progress, context));
         else if (operationIn(git.dir)) await abort(git, progress);
         note.write({ ...progress, isDone: true });
       }

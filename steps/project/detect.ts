@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { defineStep, type StepContext } from "../../engine/step-type.ts";
-import { Git } from "../../tools/git/git.ts";
+import { gitAt } from "../../tools/git/repository.ts";
 import { projectDirAt } from "../../tools/project/dir.ts";
 import { closed, optionalText } from "../../tools/schema.ts";
 import { Folder } from "./kinds/folder.ts";
@@ -34,6 +34,6 @@ export default defineStep({
 async function ignoredEnvFiles(dir: string, { exec }: StepContext): Promise<string[]> {
   const files = readdirSync(dir, { withFileTypes: true }).filter((entry) => !entry.isDirectory());
   const names = files.map(({ name }) => name).filter((name) => /^\.env(\.[\w.-]+)?$/.test(name));
-  const ignored = names.length > 0 ? await new Git(exec, dir).ask(["check-ignore", ...names.sort()]) : null;
+  const ignored = names.length > 0 ? await gitAt(exec, dir).ask(["check-ignore", ...names.sort()]) : null;
   return ignored?.split("\n") ?? [];
 }

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { defineStep, type StepContext } from "../../engine/step-type.ts";
 import { changesOf, operationIn } from "../../tools/git/changes.ts";
-import { Git } from "../../tools/git/git.ts";
-import { openRepository } from "../../tools/git/repository.ts";
+import { gitAt, openRepository } from "../../tools/git/repository.ts";
 import { listWorktrees, type Worktree } from "../../tools/git/worktrees.ts";
 import { listing } from "../../tools/listing.ts";
 import { closed, listOf, text, texts } from "../../tools/schema.ts";
@@ -52,7 +51,7 @@ async function requireClean({ path, branch }: Worktree, context: StepContext): P
   const refuse = (message: string): never => context.error({ code: "dirty", message, permanent: true });
   const operation = operationIn(path);
   if (operation) refuse(`${branch} is in the middle of a ${operation} in ${path}. Finish or abort it first.`);
-  const edited = (await changesOf(new Git(context.exec, path))).edited.filter((file) => !PLAN.test(file));
+  const edited = (await changesOf(gitAt(context.exec, path))).edited.filter((file) => !PLAN.test(file));
   if (edited.length > 0)
     refuse(`${branch} has uncommitted changes in ${path}: ${listing(edited)}. Commit or stash them first.`);
 }

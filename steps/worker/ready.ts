@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { defineStep, type StepContext } from "../../engine/step-type.ts";
-import { tipOf } from "../../tools/git/branches.ts";
+import { isAncestor, tipOf } from "../../tools/git/branches.ts";
 import { operationIn, uncommittedFiles } from "../../tools/git/changes.ts";
-import { Git } from "../../tools/git/git.ts";
-import { openRepository } from "../../tools/git/repository.ts";
+import { gitAt, openRepository } from "../../tools/git/repository.ts";
 import { currentBranch } from "../../tools/git/revisions.ts";
 import { listing } from "../../tools/listing.ts";
 import { choice, closed, text } from "../../tools/schema.ts";
@@ -39,7 +38,7 @@ export default defineStep({
     if (activity === "dialog")
       refuse("busy", `Its agent is waiting for your answer, in the session ${worker.session}.`);
     if (!isAtRest(activity)) refuse("busy", "Its agent is busy.");
-    const git = new Git(context.exec, path);
+    const git = gitAt(context.exec, path);
     const operation = operationIn(path);
     if (operation) refuse("dirty", `A ${operation} is in progress in ${path}.`);
     if ((await currentBranch(git)) !== branch)
@@ -48,10 +47,12 @@ export default defineStep({
     if (files.length > 0) refuse("dirty", `${path} has uncommitted files: ${listing(files)}.`);
 
     const [commit, target] = [await git.run(["rev-parse", "HEAD"]), await tipOf(git, base)];
-    if (!target) refuse("missing", `The branch that it goes into, ${base}, is gone. Make that branch again.`);
+    if (!target) return refuse("missing", `The branch that it goes into, ${base}, is gone. Make that branch again.`);
     if (to === "rebase") return { commit };
 
-    if (commit === base_commit) refuse("no_commits", "It has no commits of its own.");
+    // One that someone has merged by hand has nothing to finish, but is still to be harvested.
+    const isEmpty = commit === base_commit || (to === "finish" && (await isAncestor(git, commit, target)));
+    if (isEmpty) refuse("no_commits", "It has no commits of its own.");
     // Every commit counts, since one that only removes a secret again leaves it in the history.
     const log = ["log", "-z", "--format=", "--name-only", "--no-renames", "--cc", `${target}..${commit}`];
     const changed = new Set(await git.records(log));

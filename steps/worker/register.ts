@@ -4,9 +4,8 @@ import { invalidInput } from "../../engine/errors.ts";
 import { digest } from "../../engine/hash.ts";
 import { defineStep } from "../../engine/step-type.ts";
 import { oneLine } from "../../engine/text.ts";
-import { Git } from "../../tools/git/git.ts";
 import { ignore } from "../../tools/git/ignore.ts";
-import { changeRepository } from "../../tools/git/repository.ts";
+import { changeRepository, gitAt } from "../../tools/git/repository.ts";
 import { repositoryPath } from "../../tools/git/worktrees.ts";
 import { checksOf } from "../../tools/project/commands.ts";
 import { projectDirAt } from "../../tools/project/dir.ts";
@@ -51,7 +50,7 @@ export default defineStep({
       if (earlier && earlier.run.id !== context.run.id) throw invalidInput(`The worker "${branch}" already exists.`);
 
       const taskFile = relative(path, join(dir, TASK_FILE));
-      await ignore(new Git(context.exec, path), commonDir, [taskFile]);
+      await ignore(gitAt(context.exec, path), commonDir, [taskFile]);
       writeFileSync(join(path, taskFile), briefing);
 
       // Two clones of one project can have the same branch, and must not share its session.

@@ -6,6 +6,7 @@ import { parseModel } from "../../tools/agents/model.ts";
 import { checkNewBranch, resolveCommit, tipOf } from "../../tools/git/branches.ts";
 import { openRepository } from "../../tools/git/repository.ts";
 import { currentBranch } from "../../tools/git/revisions.ts";
+import { checksOf, commandOf } from "../../tools/project/commands.ts";
 import { closed, flag, text, withDefault } from "../../tools/schema.ts";
 import { RUNNERS } from "../../tools/terminals/agents/runner.ts";
 import { readWorker } from "../../tools/workers/store.ts";
@@ -37,6 +38,10 @@ export default defineStep({
     if (!base) throw invalidInput(`No branch is checked out. ${why}, so switch to one or give a base.`);
     await resolveCommit(git, base);
     if (!(await tipOf(git, base))) throw invalidInput(`"${base}" is not a local branch. ${why}, so make one from it.`);
+
+    // A fault in these would otherwise show only once the worktree is there.
+    commandOf(context.config.project, "install");
+    checksOf(context.config.project);
 
     const { backend } = parseModel(model);
     findBackend(backend, context.config.backends);

@@ -4,9 +4,9 @@ import { join, relative } from "node:path";
 import { invalidInput } from "../../engine/errors.ts";
 import { defineStep, type StepContext } from "../../engine/step-type.ts";
 import { checkNewBranch, resolveCommit, tipOf } from "../../tools/git/branches.ts";
-import { Git } from "../../tools/git/git.ts";
+import type { Git } from "../../tools/git/git.ts";
 import { ignore } from "../../tools/git/ignore.ts";
-import { changeRepository, type OpenRepository } from "../../tools/git/repository.ts";
+import { changeRepository, gitAt, type OpenRepository } from "../../tools/git/repository.ts";
 import { listWorktrees, type Worktree, worktreeOf, worktreePath } from "../../tools/git/worktrees.ts";
 import { listing } from "../../tools/listing.ts";
 import { Note } from "../../tools/note.ts";
@@ -34,7 +34,10 @@ export default defineStep({
       branch: text("The new branch."),
       base: withDefault(text("The branch or commit that it starts from."), "HEAD"),
       existing: withDefault(flag("If the branch exists, use it as it is, and its worktree if it has one."), false),
-      copy: texts("Globs of untracked files to copy from this project, such as .env. git is made to ignore them."),
+      copy: {
+        ...texts("Globs of untracked files to copy from this project, such as .env. git is made to ignore them."),
+        type: ["array", "string"],
+      },
       approve_hooks: approveHooks,
     },
     ["base", "existing", "copy", "approve_hooks"],
@@ -69,7 +72,7 @@ export default defineStep({
       if (label && !existing && label.id !== earlier?.id) throw invalidInput(`"${branch}" is in use in ${found}.`);
       if (label) return toFields(found, label);
 
-      const files = await filesToCopy(new Git(context.exec, projectDir), copy);
+      const files = await filesToCopy(gitAt(context.exec, projectDir), [copy].flat());
       const base_commit = (!isNew && earlier?.base_commit) || (await resolveCommit(git, base));
       const id = randomUUID();
       const port = await pickPort(
@@ -103,7 +106,10 @@ async function usableWorktree(git: Git, worktrees: Worktree[], branch: string): 
   const worktree = worktrees.find((each) => each.branch === branch);
   if (!worktree) return null;
   if (worktree.isMain) throw invalidInput(`"${branch}" is checked out in the repository itself, ${worktree.path}.`);
-  if (existsSync(worktree.path) && worktree.locked !== "initializing") return worktree.path;
+  if (worktree.locked !== "initializing") {
+    if (existsSync(worktree.path)) return worktree.path;
+    if (worktree.locked !== null) throw invalidInput(`"${branch}" is in ${worktree.path}, which is locked and away.`);
+  }
   await git.run(["worktree", "remove", "--force", "--force", worktree.path]);
   worktrees.splice(worktrees.indexOf(worktree), 1);
   return null;
@@ -138,7 +144,7 @@ async function copyIgnored(
   { root, commonDir }: OpenRepository,
   context: StepContext,
 ): Promise<string[]> {
-  const git = new Git(context.exec, path);
+  const git = gitAt(context.exec, path);
   const copied = await copyFiles(files, root, git);
   const hidden = await ignore(git, commonDir, copied);
   if (hidden.length > 0) context.warn(`git did not ignore ${listing(hidden)}. Now it does, through info/exclude.`);

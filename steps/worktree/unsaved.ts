@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { plural } from "../../engine/text.ts";
 import { tipOf } from "../../tools/git/branches.ts";
 import { uncommittedFiles } from "../../tools/git/changes.ts";
-import { Git } from "../../tools/git/git.ts";
+import type { Git } from "../../tools/git/git.ts";
 import { isMergedInto } from "../../tools/git/merged.ts";
+import { gitAt } from "../../tools/git/repository.ts";
 import { commitOf } from "../../tools/git/revisions.ts";
 import { listWorktrees, type Worktree } from "../../tools/git/worktrees.ts";
 import { listing } from "../../tools/listing.ts";
@@ -34,7 +35,7 @@ export interface Unsaved {
 export async function findUnsaved(git: Git, { branch, path, merged_into, keep_branch }: Removal): Promise<Unsaved> {
   const worktrees = await listWorktrees(git);
   const worktree = worktrees.find((each) => each.path === path) ?? worktrees.find((each) => each.branch === branch);
-  const checkout = worktree && existsSync(worktree.path) ? new Git(git.exec, worktree.path) : null;
+  const checkout = worktree && existsSync(worktree.path) ? gitAt(git.exec, worktree.path) : null;
   const found = [await tipOf(git, branch), checkout && (await commitOf(checkout, "HEAD"))];
   const tips = [...new Set(found.filter((tip) => tip !== null))];
 

@@ -57,3 +57,10 @@ test("a worker whose worktree was deleted by hand shows as missing, and can be t
   expect(passed(await box.run("teardown", "--branch", "a")).saved).toBe(null);
   expect([box.branches(), box.git("worktree", "list").split("\n").length]).toEqual([["trunk"], 1]);
 });
+
+test("started from a git hook, it still looks at the worker's own files", async () => {
+  const box = repository();
+  box.write({ [`${(await box.worker("a")).path}/idea.txt`]: "" });
+  const env = { GIT_DIR: box.path(".git"), GIT_WORK_TREE: box.dir, GIT_INDEX_FILE: ".git/index" };
+  expect((await box.flow(["run", "teardown", "--branch", "a"], { env })).json.outputs.files).toEqual(["idea.txt"]);
+});

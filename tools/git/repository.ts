@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { FlowError } from "../../engine/errors.ts";
 import { withLock } from "../../engine/lock.ts";
+import type { Exec } from "../../engine/process/exec.ts";
 import type { StepContext } from "../../engine/step-type.ts";
 import { Git } from "./git.ts";
 import { locateRepository, type Repository } from "./locate.ts";
@@ -10,10 +11,17 @@ export interface OpenRepository extends Repository {
   git: Git;
 }
 
+/** Within a git hook, these would point git at the hook's own worktree, whatever folder it runs in. */
+export const NO_HOOK_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+
+export function gitAt(exec: Exec, dir: string): Git {
+  return new Git(exec, dir, { env: NO_HOOK_VARIABLES });
+}
+
 /** The repository that a step runs in. */
 export function openRepository({ cwd, exec }: Pick<StepContext, "cwd" | "exec">): OpenRepository {
   const repository = locateRepository(cwd);
-  if (repository) return { ...repository, git: new Git(exec, repository.root) };
+  if (repository) return { ...repository, git: gitAt(exec, repository.root) };
   const message = `${cwd} is not in a git repository. Go to one, or make one with "git init".`;
   throw new FlowError("not_a_repository", message, { permanent: true });
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { Git } from "../git/git.ts";
+import type { Git } from "../git/git.ts";
 import { locateRepository } from "../git/locate.ts";
+import { gitAt } from "../git/repository.ts";
 import { dirtyByPath } from "../worktrunk/list.ts";
 import { type Activity, activities, isAtRest, type Surveyor } from "./activity.ts";
 import { readWorkers, type Worker } from "./store.ts";
@@ -26,7 +27,7 @@ export async function surveyWorkers(context: Surveyor): Promise<WorkerStatus[]> 
   const repository = locateRepository(context.cwd);
   const workers = repository ? readWorkers(repository.commonDir) : [];
   if (!repository || workers.length === 0) return [];
-  const git = new Git(context.exec, repository.root);
+  const git = gitAt(context.exec, repository.root);
   const [tips, doing, dirt] = await Promise.all([tipsOf(git), activities(context, workers), dirtyByPath(context)]);
 
   async function statusOf(worker: Worker): Promise<WorkerStatus> {
@@ -39,7 +40,7 @@ export async function surveyWorkers(context: Surveyor): Promise<WorkerStatus[]> 
     return {
       ...{ branch, base, path, port, title, kind, team, plan_tasks, session, pr, ahead, behind },
       state: isMissing ? "missing" : worker.finished_at && isAtRest(activity) ? "finished" : activity,
-      dirty: !isMissing && (dirt.get(path) ?? (await isDirty(new Git(context.exec, path)))),
+      dirty: !isMissing && (dirt.get(path) ?? (await isDirty(gitAt(context.exec, path)))),
       problem: problem && problem.commit === tip ? problem.message : null,
     };
   }

@@ -4,8 +4,9 @@ import { FlowError } from "../../engine/errors.ts";
 import type { Exec, ExecOptions } from "../../engine/process/exec.ts";
 import type { StepContext } from "../../engine/step-type.ts";
 import { lastLines } from "../../engine/text.ts";
+import { NO_HOOK_VARIABLES } from "../git/repository.ts";
 
-const UNATTENDED = { NO_COLOR: "1", GIT_TERMINAL_PROMPT: "0", GIT_EDITOR: "true" };
+const UNATTENDED = { ...NO_HOOK_VARIABLES, NO_COLOR: "1", GIT_TERMINAL_PROMPT: "0", GIT_EDITOR: "true" };
 
 /** A command in the project's `.config/wt.toml`. */
 interface Hook {

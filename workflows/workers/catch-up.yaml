@@ -78,6 +78,11 @@ steps:
       It conflicts with {{steps.worker.base}} in {{join steps.conflict.files}}, and is as it was.
       {{#if (eq steps.hand_back.status "passed")}}Its agent has been asked to resolve that.{{else}}Rebase it by hand in {{steps.worker.path}}.{{/if}}
 
+  - id: same
+    if: inputs.to == "merge"
+    assert: steps.rebase.previous == steps.ready.commit
+    message: It got another commit after it was found ready.
+
   # A worker with no commits has only followed its base, and still has none.
   - id: record
     if: steps.rebase.previous == steps.worker.base_commit
