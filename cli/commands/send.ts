@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { text as readText } from "node:stream/consumers";
 import { FlowError, invalidInput } from "../../engine/errors.ts";
+import { signalExitCode } from "../../engine/process/launch.ts";
 import { resultWithoutRun } from "../../engine/record/result.ts";
 import type { RunView } from "../../engine/record/view.ts";
 import { openAgentsProject } from "../../library/agents/home.ts";
@@ -77,10 +78,11 @@ async function sendDetached(message: Message, willWait: boolean, json: boolean):
   }
 }
 
+/** A turn without a reply prints nothing on standard output, unless JSON was asked for. */
 function printReply(view: RunView, json: boolean): void {
   const { status, error } = view.result("interrupted");
   if (status === "error") tell(`flow: ${error?.message}`);
   else explainEnding(view);
-  if (status === "error" && !json) process.exitCode = 2;
-  else printResult(view, { json, format: "text" });
+  if (json || (status !== "error" && status !== "cancelled")) printResult(view, { json, format: "text" });
+  else process.exitCode = status === "error" ? 2 : signalExitCode(view.finished?.signal ?? "SIGTERM");
 }

@@ -8,6 +8,7 @@ import { inLayers, workflowNames } from "../../engine/workflow/lookup.ts";
 import type { Setup } from "../../engine/workflow/setup.ts";
 import { detach } from "../../library/detach.ts";
 import { loadSetup, type Project } from "../../library/project.ts";
+import { describeWorkflow } from "./describe-workflow.ts";
 import { toReply } from "./reply.ts";
 import type { Tool } from "./tool.ts";
 
@@ -17,41 +18,37 @@ const TOOL_NAME = /^[\w-]{1,48}$/;
 /** A tool for each workflow in the layers. `taken` are the names of the other tools. */
 export function workflowTools(project: Project, taken: string[]): Tool[] {
   const sources = new Sources(project.layers);
-  let setup: Promise<Setup> | undefined;
-  return workflowNames(sources)
-    .sort()
-    .map((name): Tool => {
-      const file = sources.first(inLayers(name, sources)) as string;
-      const load = async () => {
-        setup ??= loadSetup(project.layers);
-        return loadWorkflow(file, await setup);
-      };
-      return {
-        name: TOOL_NAME.test(name) && !taken.includes(name) ? name : disguise(name),
-
-        async describe() {
-          try {
-            const { description, inputs } = await load();
-            return { description: description || `Run the workflow ${name}.`, inputSchema: inputs.schema };
-          } catch (thrown) {
-            // One broken file hides no other tool, and a call of this one gives all of its faults.
-            if (!(thrown instanceof FlowError)) throw thrown;
-            return {
-              description: `This workflow cannot run: ${oneLine(thrown.message, 300)}`,
-              inputSchema: { type: "object" },
-            };
-          }
-        },
-
-        async call(inputs, follow) {
-          // Here, and not in the detached process, so that a refusal keeps its diagnostics.
-          resolveInputs((await load()).inputs, inputs);
-          return toReply(await follow(await detach({ type: "start", project, file, inputs })));
-        },
-      };
-    });
+  // Not awaited here, so that a broken config is each tool's fault, and leaves the tools for runs working.
+  const setup = loadSetup(project.layers);
+  setup.catch(() => {});
+  const names = workflowNames(sources).sort();
+  return names.map((name) => ({
+    name: TOOL_NAME.test(name) && !taken.includes(name) ? name : toToolName(name),
+    ...workflowTool(name, sources.first(inLayers(name, sources)) as string, project, setup),
+  }));
 }
 
-function disguise(name: string): string {
-  return `${name.replace(/[^\w-]/g, "_").slice(0, 43)}_${digest(name).slice(0, 4)}`;
+function workflowTool(name: string, file: string, project: Project, setup: Promise<Setup>): Omit<Tool, "name"> {
+  return {
+    async describe() {
+      try {
+        return await describeWorkflow(name, file, await setup);
+      } catch (thrown) {
+        // One broken file hides no other tool, and a call of this one gives all of its faults.
+        if (!(thrown instanceof FlowError)) throw thrown;
+        const description = `This workflow cannot run: ${oneLine(thrown.message, 300)}`;
+        return { description, inputSchema: { type: "object" } };
+      }
+    },
+
+    async call(inputs, follow) {
+      // Here, and not only in the detached process, so that a refusal keeps its diagnostics.
+      resolveInputs((await loadWorkflow(file, await setup)).inputs, inputs);
+      return toReply(await follow(await detach({ type: "start", project, file, inputs })));
+    },
+  };
+}
+
+function toToolName(workflow: string): string {
+  return `${workflow.replace(/[^\w-]/g, "_").slice(0, 43)}_${digest(workflow).slice(0, 4)}`;
 }

@@ -40,7 +40,7 @@ async function connect(box, ...flags) {
 }
 
 test("each workflow is a tool that takes its inputs, and only a run without an answer is a tool error", async () => {
-  const box = project({ greet: GREET, broken: "steps: [{rnu: x}]", "a b.c": GREET, flow_wait: GREET });
+  const box = project({ greet: GREET, broken: "steps: [{run: x}", "a b.c": GREET, flow_wait: GREET });
   box.write({ greet: "a file that is no workflow" });
   const { call, client } = await connect(box);
   // Having listed the tools, the client checks each result against its output schema.
@@ -69,7 +69,10 @@ test("each workflow is a tool that takes its inputs, and only a run without an a
     error: { code, message: expect.stringContaining(text) },
   });
   expect(await call("greet", { hwo: "x" })).toMatchObject(refused("invalid_input", 'Did you mean "who"?'));
-  expect(await call("broken")).toMatchObject({ ...refused("invalid_workflow", "rnu"), diagnostics: [{ line: 1 }] });
+  expect(await call("broken")).toMatchObject({
+    ...refused("invalid_workflow", "broken.yaml"),
+    diagnostics: [{ line: 1 }],
+  });
   expect(await call("flow_wait", { run: "nothing" })).toMatchObject(refused("invalid_input", "no run"));
   expect(await call("flow_cancel")).toMatchObject(refused("invalid_input", "run"));
   await expect(call("gret")).rejects.toThrow('Did you mean "greet"?');
@@ -127,14 +130,19 @@ test("an approval is left to a person, and cancelling its run still cleans up", 
   expect(box.exists("cleaned")).toBe(true);
 });
 
-test("it answers what it was asked before its input closed, survives a bad line, and prints nothing else", async () => {
+test("listing loads no plugin; what was asked before the input closed is answered, and nothing else is printed", async () => {
   const box = project({ noisy: "steps: [{uses: my.noise}]" });
   const plugin =
     'console.log("noise"); export default {name: "my.noise", description: "", input: {}, output: {}, run() {}};';
   box.write({ ".flow/steps/my.noise.mjs": plugin });
-  const request = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" });
-  const { stdout, exitCode } = await box.flow(["mcp"], { stdin: `not JSON\n${request}\n` });
+  const ask = (request) =>
+    box.flow(["mcp"], { stdin: `not JSON\n${JSON.stringify({ jsonrpc: "2.0", id: 1, ...request })}\n` });
 
-  expect(exitCode).toBe(0);
-  expect(JSON.parse(stdout).result.tools).toContainEqual(expect.objectContaining({ name: "noisy" }));
+  const listed = await ask({ method: "tools/list" });
+  expect(listed.json.result.tools).toContainEqual(expect.objectContaining({ name: "noisy" }));
+  expect([listed.exitCode, listed.stderr]).toEqual([0, expect.not.stringContaining("noise")]);
+
+  const called = await ask({ method: "tools/call", params: { name: "noisy" } });
+  expect(called.stderr).toContain("noise");
+  await box.flow(["wait", called.json.result.structuredContent.run]);
 });

@@ -54,6 +54,18 @@ test("a turn whose process is killed shows as interrupted, and holds nobody up",
   expect((await historyOf(box, "adam")).map(({ status }) => status)).toEqual(["interrupted", "answered"]);
 });
 
+test("Ctrl-C ends the turn, and leaves the agent idle", async () => {
+  const box = rosterBox({ adam: "exec puppet adam" });
+  const puppets = withPuppets(box);
+  const sending = box.start(["send", "adam", "one"]);
+  const turn = await puppets.next("adam");
+  sending.kill("SIGINT");
+
+  expect(await sending.done).toMatchObject({ exitCode: 130, stdout: "" });
+  await turn.gone;
+  expect(await statusOf(box, "adam")).toMatchObject({ state: "idle", error: null });
+});
+
 test("stop ends one turn, and the rest of its run goes on; a busy agent is neither reset nor removed", async () => {
   const workflow = `
     steps:
