@@ -29,17 +29,10 @@ export async function serveTools(project: Project, patienceMs: number): Promise<
     return work.finally(() => pending.delete(work));
   };
 
+  const own = runTools(project);
+  const ownNames = own.map(({ name }) => name);
   // Read anew for each request, so that an edited workflow needs no restart.
-  const findTools = () => {
-    const own = runTools(project);
-    return [
-      ...workflowTools(
-        project,
-        own.map(({ name }) => name),
-      ),
-      ...own,
-    ];
-  };
+  const findTools = () => [...workflowTools(project, ownNames), ...own];
 
   async function listTools() {
     const described = findTools().map(async ({ name, describe }) => {
@@ -53,11 +46,8 @@ export async function serveTools(project: Project, patienceMs: number): Promise<
       const tools = findTools();
       const tool = tools.find((each) => each.name === name);
       if (tool) return await tool.call(values, follower(call, patienceMs, closing.signal));
-      const advice = suggest(
-        name,
-        tools.map((each) => each.name),
-      );
-      throw new McpError(ErrorCode.InvalidParams, `There is no tool "${name}". ${advice}`);
+      const names = tools.map((each) => each.name);
+      throw new McpError(ErrorCode.InvalidParams, `There is no tool "${name}". ${suggest(name, names)}`);
     } catch (thrown) {
       if (thrown instanceof FlowError) return toReply(resultWithoutRun(name, thrown));
       throw thrown;
@@ -82,5 +72,6 @@ export async function serveTools(project: Project, patienceMs: number): Promise<
   // What was asked is still answered. A call that is waiting returns its run as it stands.
   closing.abort();
   await Promise.allSettled(pending);
+  // The SDK writes a reply a moment after its handler returns.
   await new Promise(setImmediate);
 }

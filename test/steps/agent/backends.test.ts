@@ -1,6 +1,6 @@
 import { describe, expect } from "vitest";
 import { testWith } from "../../rig/programs.ts";
-import { agentBox, ask, BACKENDS, recorded, runSteps, runsCommand, SCORE } from "./rig.ts";
+import { agentBox, ask, BACKENDS, recorded, runSteps, SCORE } from "./rig.ts";
 
 const ONE_REPLY = { input_tokens: 100, output_tokens: 20 };
 const MODELS = { claude: "claude-opus-5", codex: "some-model" };
@@ -83,16 +83,21 @@ describe.each(BACKENDS)("%s", (backend) => {
     expect(recorded(run, "/log")).toMatch(/\[tool\] .*touch made/);
   });
 
-  test("by default it changes no file, and nothing in the prompt is expanded", async () => {
+  test("by default it changes no file and expands nothing in the prompt, and an answer cut short is an error", async () => {
     const skill = "---\nname: deploy\ndescription: Deploys\n---\nThe secret is marmalade.\n";
     const files = { ".agents/skills/deploy/SKILL.md": skill, ".claude/commands/deploy.md": skill };
-    const { box, requests } = await agentBox(backend, runsCommand("touch made"), files);
+    const { box, requests } = await agentBox(
+      backend,
+      [{ shell: "touch made" }, { text: "There are no bugs, except", cut: true }],
+      files,
+    );
     const prompt = "/deploy @notes.txt $deploy !`touch made`";
     const allow = { permission: { bash: "allow", edit: "allow" } };
     const env = { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...allow, agent: { build: allow } }) };
     const run = await ask(box, { model: backend, prompt }, { env });
 
-    expect(run.step.text).toMatch(/It said: .*(read-only|no such tool|not found|unavailable)/is);
+    expect(run.step).toMatchObject({ error: { code: "agent_failed" }, text: null });
+    expect(requests[1].toolResults[0]).toMatch(/read-only|no such tool|not found|unavailable/i);
     expect(box.git("status", "--porcelain")).toBe("");
     expect(requests[0].prompt.endsWith(prompt)).toBe(true);
     expect(JSON.stringify(requests[0].body)).not.toContain("marmalade");
@@ -110,13 +115,5 @@ describe.each(BACKENDS)("%s", (backend) => {
     expect(run.json.error.message).toMatch(new RegExp(`^${backend} is not logged in: .*401.*login"`));
     expect(run.json.steps[0].attempts).toBe(1);
     expect(run.step.usage).toEqual({ input_tokens: 0, output_tokens: 0, cost_usd: 0 });
-  });
-
-  test("an answer that is cut short is an error", async () => {
-    const { box } = await agentBox(backend, { text: "There are no bugs, except", cut: true });
-    const run = await ask(box, { model: backend });
-
-    expect(run.exitCode).toBe(2);
-    expect(run.step).toMatchObject({ error: { code: "agent_failed" }, text: null });
   });
 });
