@@ -171,7 +171,7 @@ function tree(options) {
   if (!globals.json) fail("The stand-in has only the JSON form");
   const ids = ({ id, ref }) => ({ ref, ...(globals["id-format"] === "both" && { id }) });
   const toPane = ({ type, tty, url, ...surface }) => ({
-    surfaces: [{ ...ids(surface), type, url, tty: has("no-tty") ? null : tty }],
+    surfaces: [{ ...ids(surface), type, url, tty: has("no-tty") || has("asleep") ? null : tty }],
   });
   const workspaces = (options.all ? state.workspaces : [workspaceOf(options)]).map((workspace) => ({
     ...ids(workspace),

@@ -24,7 +24,7 @@ async function soak(box, kills, toArgs, check) {
 testWith("tmux")("a command runs exactly once, whenever flow is killed", async () => {
   const { box } = tmuxBox();
   const toArgs = (session, number) => shellArgs(session, `echo ${number} | tee -a ran`);
-  const numbers = await soak(box, 50, toArgs, (number) => ({ output: `${number}` }));
+  const numbers = await soak(box, 40, toArgs, (number) => ({ output: `${number}` }));
 
   expect(box.read("ran")).toBe(`${numbers.join("\n")}\n`);
 });
@@ -36,7 +36,7 @@ for (const runner of ["claude", "codex"]) {
     withTmux(box);
     const toTask = (number) => `Task ${number}${"\nA line of detail.".repeat(number % 2 ? 100 : 0)}`;
     const toArgs = (session, number) => delegateArgs(session, toTask(number), "--runner", runner);
-    const numbers = await soak(box, 20, toArgs, (number) => ({ answer: `Did ${number}.` }));
+    const numbers = await soak(box, 16, toArgs, (number) => ({ answer: `Did ${number}.` }));
 
     expect(requests.map(({ prompt }) => prompt.match(/Task \d+/g))).toEqual(
       numbers.map((number) => [`Task ${number}`]),

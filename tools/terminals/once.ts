@@ -27,11 +27,13 @@ export async function sendOnce(
   const ticket = noted && findTicket(noted.job);
   // What the earlier attempt failed to start must not start beside what this one does.
   const hasStarted = ticket && !ticket.job.revoke();
-  const earlier = hasStarted && noted.request === request && !isReported(ticket) ? ticket : null;
-  if (earlier && noted?.sent) return noted.sent;
+  const outstanding = hasStarted && noted.request === request && !isReported(ticket) ? noted : null;
+  if (outstanding?.sent) return outstanding.sent;
 
   const announce = (ticket: Ticket): void => note.write({ request, job: formatTicket(ticket) });
   const sent = await atSession(context, input, async (site) => {
+    // Read anew, since finding the session may have completed the job's record.
+    const earlier = outstanding && findTicket(outstanding.job);
     return { outcome: "sent", job: formatTicket(await send({ site, earlier, announce })) } as const;
   });
   note.write({ request, job: sent.job, sent });

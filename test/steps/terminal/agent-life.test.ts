@@ -65,6 +65,25 @@ claudeTest(
   },
 );
 
+claudeTest("a team's turn is done once its teammates are idle", async () => {
+  const report = gate();
+  const { box } = await agentBox("claude", ({ prompt, toolResults }) => {
+    if (prompt.includes("Be the tester")) return report.opened;
+    if (prompt !== "Lead") return "The tester has reported.";
+    return toolResults.length > 0
+      ? "Waiting."
+      : { tool: "Agent", input: { name: "tester", description: "Test", prompt: "Be the tester" } };
+  });
+  box.env.CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS = "1";
+  const tmux = withTmux(box);
+  const running = box.start(delegateArgs("team", "Lead"));
+  await running.printed(/waiting for/);
+  await tmux.shows("team", /Waiting\./);
+  report.open("Tested.");
+
+  expect(await resultOf(running.done)).toMatchObject({ outcome: "done", answer: "The tester has reported." });
+});
+
 claudeTest("in zmx, an agent outlives its pane and takes further tasks until its session is closed", async () => {
   const answer = gate();
   const { box, requests } = await agentBox("claude", ({ prompt }) => (prompt === "Begin" ? answer.opened : "Went on."));

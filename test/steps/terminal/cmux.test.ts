@@ -49,6 +49,19 @@ cmuxTest("text that cmux drops is `undelivered` within seconds, and does nothing
   expect(box.exists("ran")).toBe(false);
 });
 
+cmuxTest("a workspace that has no terminal until it is shown is `undelivered`", async () => {
+  const box = sandbox();
+  const cmux = withCmux(box);
+  cmux.run("new-workspace", "--name", "hidden");
+  cmux.run("--json", "tree", "--all");
+  cmux.fault("asleep");
+
+  expect(await shell(box, "hidden", "true")).toMatchObject({
+    outcome: "undelivered",
+    message: expect.stringContaining("Show it once"),
+  });
+});
+
 cmuxTest("inside cmux, a new session is a split beside flow, and closing it leaves the rest", async () => {
   const box = sandbox();
   const cmux = withCmux(box);

@@ -8,7 +8,7 @@ import { ifThere, readIfThere } from "../store.ts";
 import { INTERRUPTED, type Progress, type Runner, type Turn } from "./runner.ts";
 
 const HOOKS = ["UserPromptSubmit", "Stop", "StopFailure"] as const;
-/** For a hook to arrive after claude has gone idle. */
+/** For a hook, or a teammate's message, to arrive after claude has gone idle. */
 const HOOK_MS = 3000;
 
 interface HookEvent {
@@ -20,7 +20,7 @@ interface HookEvent {
   prompt?: string;
   last_assistant_message?: string;
   error?: string;
-  background_tasks?: unknown[];
+  background_tasks?: { type?: string }[];
   /** A hook of the user's refused the last stop, and the turn went on. */
   stop_hook_active?: boolean;
 }
@@ -44,6 +44,8 @@ export const claude: Runner = {
       permissions: { allow: [`Read(/${job.path("task-*.md")})`] },
       // A suggested prompt looks just like one that the user has half typed.
       promptSuggestionEnabled: false,
+      // With teammates in panes of their own, claude calls itself busy for as long as they exist.
+      teammateMode: "in-process",
     };
     writeFileSync(job.path("settings.json"), JSON.stringify(settings));
     return [
@@ -89,8 +91,11 @@ function toProgress(events: HookEvent[], lastEventTime: number): Progress {
   const isWorking = status === "busy" || (status === "waiting" && waitingFor !== "dialog open");
   const isQuiet =
     (status === "idle" || status === "shell") && Date.now() - Math.max(statusUpdatedAt, lastEventTime) > HOOK_MS;
+  // Teammates count as background work even when they are idle.
+  const hasOnlyTeammates = last.background_tasks?.every(({ type }) => type === "teammate");
   for (const turn of current) {
     if (isWorking) turn.ending = undefined;
+    else if (isQuiet && hasOnlyTeammates) turn.ending ??= {};
     else if (isQuiet && last.hook_event_name === "UserPromptSubmit") turn.ending = { error: INTERRUPTED };
   }
   return { turns, isAsking: status === "waiting" };
