@@ -1,5 +1,8 @@
 // The review's model calls, and how well it merges without a model.
-// Usage: node test/bench/review.mjs [FINDINGS.jsonl], or with that path in REVIEW_DATA. docs/review.md has its format.
+// Usage: node test/bench/review.mjs [FINDINGS.jsonl], or with that path in REVIEW_DATA.
+// Each line is one pull request, {source, findings: [{tool, text, …}]}, from one of two public sets:
+// "martian" (Code Review Bench), whose findings have `golden` and `valid`, and "aacr" (AACR-Bench), whose findings
+// have `file`, `line` and `endLine`, with model-labelled `pairs: [[i, j, "same" | "arguable" | "different"]]`.
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
