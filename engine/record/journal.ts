@@ -2,6 +2,7 @@ import { closeSync, fdatasyncSync, ftruncateSync, openSync, writeFileSync } from
 import { join } from "node:path";
 import { FlowError } from "../errors.ts";
 import { readFrom } from "../files.ts";
+import { isEvent } from "./event-shapes.ts";
 import type { RunEvent } from "./events.ts";
 
 export const FORMAT_VERSION = 1;
@@ -48,19 +49,18 @@ export class JournalReader {
   /** The events since the last call. */
   *read(): Generator<RunEvent> {
     const bytes = readFrom(this.#path, this.intactBytes);
-    for (
-      let start = 0, end = bytes.indexOf(NEWLINE);
-      end !== -1;
-      start = end + 1, end = bytes.indexOf(NEWLINE, start)
-    ) {
+    for (let start = 0, end = bytes.indexOf(NEWLINE); end !== -1; end = bytes.indexOf(NEWLINE, start)) {
       const entry = parseLine(bytes.toString("utf8", start, end));
       if (!entry && end + 1 === bytes.length) return;
-      if (!entry) throw this.#unreadable(`line ${this.#lineCount + 1} is damaged. Start a new run.`);
-      this.intactBytes += end + 1 - start;
-      if (this.#lineCount++ > 0) yield entry as RunEvent;
-      else if (entry.version !== FORMAT_VERSION) {
-        throw this.#unreadable(`its format is version ${entry.version}, from a newer flow. Upgrade flow to open it.`);
+      const version = ++this.#lineCount === 1 ? entry?.version : undefined;
+      if (typeof version === "number" && version > FORMAT_VERSION) {
+        throw this.#unreadable(`its format is version ${version}, from a newer flow. Upgrade flow to open it.`);
       }
+      const isSound = this.#lineCount === 1 ? version === FORMAT_VERSION : isEvent(entry);
+      if (!isSound) throw this.#unreadable(`line ${this.#lineCount} is damaged. Start a new run.`);
+      this.intactBytes += end + 1 - start;
+      start = end + 1;
+      if (this.#lineCount > 1) yield entry as RunEvent;
     }
   }
 
@@ -69,10 +69,9 @@ export class JournalReader {
   }
 }
 
-function parseLine(line: string): { type?: string; version?: number } | null {
+function parseLine(line: string): { version?: unknown } | null {
   try {
-    const entry = JSON.parse(line);
-    return typeof entry.type === "string" || typeof entry.version === "number" ? entry : null;
+    return JSON.parse(line);
   } catch {
     return null;
   }

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { FlowError } from "../errors.ts";
-import { toJson } from "../json.ts";
+import { isMap, toJson } from "../json.ts";
 import type { EventBody } from "../record/events.ts";
 import { attemptDir, stepDir } from "../record/paths.ts";
 import type { StepContext } from "../step-type.ts";
@@ -47,9 +47,9 @@ export function createContext(frame: Frame, attempt: number): { context: StepCon
     list: (folder) => sources.list(folder),
     exec: (...call) => supervisor.exec({ tag: lifetime.tag, cwd, env, signal }, ...call),
     log: (text) => appendFileSync(join(ownDir, "log"), String(text).replace(/\n?$/, "\n")),
-    warn: (message) => emit({ type: "step.warned", path, message }),
+    warn: (message) => emit({ type: "step.warned", path, message: String(message) }),
     emit(activity) {
-      const described = typeof activity === "string" ? { kind: "working", text: activity } : toJson(activity);
+      const described = isMap(activity) ? toJson(activity) : { kind: "working", text: String(activity) };
       emit({ type: "step.activity", path, activity: described });
     },
     spend: ({ input_tokens, output_tokens, cost_usd }) =>

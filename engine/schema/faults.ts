@@ -79,7 +79,7 @@ function explain({ keyword, params, message, data, parentSchema = {} }: ErrorObj
     case "propertyNames":
       return `The name ${name} must be ${(isMap(propertyNames) && propertyNames["x-expects"]) || "different"}.`;
     case "enum":
-      return `${name} cannot be ${describeValue(data)}. ${suggest(String(data), params.allowedValues.map(String))}`;
+      return `${name} cannot be ${describeValue(data)}. ${suggest(asWord(data), params.allowedValues.map(asWord))}`;
     case "const":
       return `${name} must be ${JSON.stringify(params.allowedValue)}, ${actual}.`;
     case "type":
@@ -91,6 +91,10 @@ function explain({ keyword, params, message, data, parentSchema = {} }: ErrorObj
       if (/^min(Length|Items|Properties)$/.test(keyword) && params.limit === 1) return `${name} must not be empty.`;
       return expects ? `${name} must be ${expects}, ${actual}.` : `${name} ${message}.`;
   }
+}
+
+function asWord(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
 }
 
 function nameOf(pointer: Pointer): string {
