@@ -2,6 +2,8 @@ const MIB = 1024 * 1024;
 
 export const LIMITS = {
   fileBytes: 4 * MIB,
+  /** Keys and values in one file. */
+  values: 500_000,
   writtenSteps: 10_000,
   stepRuns: 100_000,
   nesting: 32,

@@ -37,13 +37,19 @@ export function runFanOut(step: Step, forEach: ForEach, { concurrency }: StepSet
         if (outcome.status === "waiting") return;
       }
     }
-    const width = typeof concurrency === "number" ? Math.min(concurrency, items.length) : items.length;
+    const width = Math.min(items.length, typeof concurrency === "number" ? concurrency : usefulWidth(step, frame));
     await Promise.all(Array.from({ length: width }, worker));
 
     const parts = frames.map((element) => outcomes[element.position] ?? leavePending(step, element, kindOf(step)));
     const records = parts.map((part, index) => merge(toRecord(part, step.fieldNames), { item: items[index] }));
     return combine(parts, { items: records }, frame.basis);
   });
+}
+
+/** Elements that can only queue for a slot gain nothing by starting early, and each one that has costs memory. */
+function usefulWidth({ action, repeat, attemptSettings }: Step, { runner }: Frame): number {
+  const onlyQueues = ["call", "set", "assert"].includes(action.kind) && !repeat && !("retry" in attemptSettings.constants);
+  return onlyQueues ? runner.slots.count : Number.POSITIVE_INFINITY;
 }
 
 function listOf({ list }: ForEach, { scope }: Frame): unknown[] {

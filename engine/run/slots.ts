@@ -5,7 +5,7 @@ export class Slots {
   #free: number;
   readonly #queue = new Set<() => void>();
 
-  constructor(count: number) {
+  constructor(readonly count: number) {
     this.#free = count;
   }
 

@@ -2,6 +2,7 @@ import { isAlias, isMap, isScalar, isSeq, type ParsedNode, type YAMLMap, type YA
 import { type Fields, isMap as isFields } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import { copyEntry, rememberSpelling, setEntry } from "./as-typed.ts";
+import { TOO_DEEP } from "./size.ts";
 
 interface Converted {
   value: unknown;
@@ -33,7 +34,7 @@ export class Converter {
   convert(node: ParsedNode | null, depth = 0): Converted {
     if (!node) return NOTHING;
     if (isAlias(node)) return this.#resolve(node.source, node.range[0]);
-    if (depth > LIMITS.dataNesting) return this.#refuse(node, `This is nested over ${LIMITS.dataNesting} deep.`);
+    if (depth > LIMITS.dataNesting) return this.#refuse(node, TOO_DEEP);
     if (node.tag?.startsWith("!")) return this.#refuseTag(node.tag, node.range[0]);
 
     if (node.anchor) this.#anchors.set(node.anchor, "open");

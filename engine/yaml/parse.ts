@@ -3,11 +3,14 @@ import type { Report } from "../diagnostics.ts";
 import type { Source } from "../source.ts";
 import { Converter, QUOTE_THE_BANG, QUOTE_THE_TEMPLATE } from "./convert.ts";
 import { parseYamlDocument } from "./document.ts";
+import { findExcess } from "./size.ts";
 
 /** The file's data, or undefined if its syntax is broken. */
 export function parseYaml(source: Source, report: Report): unknown {
   const { text } = source;
   const reportAt = (offset: number, message: string): void => report({ source, within: { text, offset } }, message);
+  const excess = findExcess(text);
+  if (excess) return void reportAt(excess.offset, excess.message);
   const document = parseYamlDocument(text);
   if (document.errors.length === 0) return new Converter(text, reportAt).convert(document.contents).value;
 

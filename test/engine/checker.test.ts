@@ -107,6 +107,8 @@ describe("past a limit", () => {
   test.for([
     ["4 MiB", `steps: []\n#${"x".repeat(4 * 1024 * 1024)}`],
     ["10,000 written steps", `x-s: &s {run: log a}\nsteps:\n${lines(10_001, () => "- *s")}`],
+    ["500,000 keys and values", `vars: {list: [${"1,".repeat(500_000)}]}`],
+    ["128 deep", `vars: ${"[".repeat(100_000)}`],
     ["32 deep", `steps: ${"[{steps: ".repeat(33)}[{run: log a}]${"}]".repeat(33)}`],
     ["aliases expanded", `x-0: &a0 [x]\n${lines(40, (n) => `x-${n + 1}: &a${n + 1} [*a${n}, *a${n}]`)}\nsteps: []`],
     ["inside its own anchor", "steps: &s [{steps: *s}]"],

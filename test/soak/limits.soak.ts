@@ -14,7 +14,7 @@ const ones = (bytes) => `{steps: [], vars: {list: [${"1,".repeat(bytes / 2 - 20)
 // Each limit is tried just within and just past it, with the heap capped. Past it, the answer must come quickly.
 test.for([
   ["a file of 4 MiB", `steps: []\n#${"x".repeat(4 * MIB - 20)}`, ones(4 * MIB + 100)],
-  ["4 MiB of tiny values", ones(4 * MIB), ones(40 * MIB)],
+  ["500,000 values", ones(1_000_000), ones(4 * MIB)],
   ["10,000 written steps", chain(10_000), chain(10_001)],
   ["100,000 step runs", elements(100_000), elements(100_001)],
   ["nesting 32 deep", nested(32), nested(33)],
