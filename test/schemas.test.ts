@@ -20,7 +20,7 @@ test("the schemas and the step reference are up to date", () => {
 });
 
 test("an editor finds no fault in what ships", () => {
-  for (const folder of ["workflows", "profiles"]) {
+  for (const folder of ["workflows", "profiles", "examples"]) {
     for (const file of readdirSync(join(ROOT, folder), { recursive: true }).filter((name) => name.endsWith(".yaml"))) {
       const schema = folder === "profiles" ? "profile" : file.endsWith(".test.yaml") ? "test" : "workflow";
       const value = parse(readFileSync(join(ROOT, folder, file), "utf8"), { merge: true });

@@ -48,7 +48,8 @@ export function runFanOut(step: Step, forEach: ForEach, { concurrency }: StepSet
 
 /** Elements that can only queue for a slot gain nothing by starting early, and each one that has costs memory. */
 function usefulWidth({ action, repeat, attemptSettings }: Step, { runner }: Frame): number {
-  const onlyQueues = ["call", "set", "assert"].includes(action.kind) && !repeat && !("retry" in attemptSettings.constants);
+  const onlyQueues =
+    ["call", "set", "assert"].includes(action.kind) && !repeat && !("retry" in attemptSettings.constants);
   return onlyQueues ? runner.slots.count : Number.POSITIVE_INFINITY;
 }
 
