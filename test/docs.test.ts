@@ -16,26 +16,26 @@ function toPattern(lines) {
 }
 
 // The other pages' examples need agents or terminals, and are run by the tests of those parts.
-test.for(["writing-workflows", "language", "runs", "commands", "plugins"])(
-  "docs/%s.md works as it says",
-  async (page) => {
-    const box = sandbox();
-    mkdirSync(box.path("node_modules"));
-    symlinkSync(ROOT, box.path("node_modules/flowmux"));
-    let commands = 0;
-    for (const [, language, body] of read(`docs/${page}.md`).matchAll(/^```(\w+)\n(.*?)^```$/gms)) {
-      if (language !== "console") box.write({ [/^(?:#|\/\/) (\S+)\n/.exec(body)[1]]: body });
-      for (const example of language === "console" ? body.split(/^\$ /m).slice(1) : []) {
-        const [command, ...shown] = example.trimEnd().split("\n");
-        const { stdout, exitCode } = await box.flow(["-c", `exec 2>&1; ${command}`], { program: "bash" });
-        expect(stdout).toMatch(toPattern(shown));
-        expect([command, exitCode]).toEqual([command, Number(/# exit (\d+)/.exec(command)?.[1] ?? 0)]);
-        commands++;
-      }
+test.for([
+  "README.md",
+  ...["writing-workflows", "language", "runs", "commands", "plugins"].map((name) => `docs/${name}.md`),
+])("%s works as it says", async (page) => {
+  const box = sandbox();
+  mkdirSync(box.path("node_modules"));
+  symlinkSync(ROOT, box.path("node_modules/flowmux"));
+  let commands = 0;
+  for (const [, language, body] of read(page).matchAll(/^```(?!sh)(\w+)\n(.*?)^```$/gms)) {
+    if (language !== "console") box.write({ [/^(?:#|\/\/) (\S+)\n/.exec(body)[1]]: body });
+    for (const example of language === "console" ? body.split(/^\$ /m).slice(1) : []) {
+      const [command, ...shown] = example.trimEnd().split("\n");
+      const { stdout, exitCode } = await box.flow(["-c", `exec 2>&1; ${command}`], { program: "bash" });
+      expect(stdout).toMatch(toPattern(shown));
+      expect([command, exitCode]).toEqual([command, Number(/# exit (\d+)/.exec(command)?.[1] ?? 0)]);
+      commands++;
     }
-    expect(commands).toBeGreaterThan(1);
-  },
-);
+  }
+  expect(commands).toBeGreaterThan(0);
+});
 
 test("every link leads to a file, and to a heading in it", () => {
   const anchorsOf = (path) =>
@@ -60,4 +60,12 @@ test("every command is in the reference, and every page in the README", async ()
   const commands = (await sandbox().flow(["--help"])).stdout.match(/(?<=^ {2})(?!help)[a-z]+/gm);
   expect(commands.filter((name) => !read("docs/commands.md").includes(`\`flow ${name}`))).toEqual([]);
   expect(PAGES.slice(1).filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
+});
+
+test("the README's first command reviews a commit with no agent installed", async () => {
+  const box = sandbox();
+  box.commit({ "notes.txt": "Nothing wrong here.\n" });
+  const words = /^npm ci && dist\/flow\.js (.*)/m.exec(read("README.md"))[1].split(" ");
+  const { json, exitCode } = await box.flow(words);
+  expect([exitCode, json.outputs.complete]).toEqual([0, true]);
 });

@@ -6,7 +6,9 @@ const example = (name) => join(ROOT, "examples", name);
 
 /** A repository whose agents are shell scripts. Each is given its prompt on standard input. */
 function repository(agents, files) {
-  const backends = Object.fromEntries(Object.entries(agents).map(([name, script]) => [name, { command: ["bash", "-c", script] }]));
+  const backends = Object.fromEntries(
+    Object.entries(agents).map(([name, script]) => [name, { command: ["bash", "-c", script] }]),
+  );
   const box = sandbox();
   box.commit({ ".flow/config.yaml": JSON.stringify({ backends, project: { test: "sh test.sh" } }), ...files });
   return box;
@@ -25,7 +27,10 @@ test("bump-dependencies leaves a branch for each bump and no worktree, and a res
       install) echo "$2" >> deps; echo "$2" >> "$HOME/installed" ;;
       test) ! grep -q hard deps || test -f adapted ;;
     esac`;
-  const box = repository({ fixer: 'if [ -f "$HOME/able" ]; then touch adapted; fi; echo Done.' }, { deps: "", "../bin/npm": npm });
+  const box = repository(
+    { fixer: 'if [ -f "$HOME/able" ]; then touch adapted; fi; echo Done.' },
+    { deps: "", "../bin/npm": npm },
+  );
   const first = await box.flow(["run", example("bump-dependencies.yaml"), "--model", "fixer", "--profile", "static"]);
   expect([first.exitCode, first.json.outputs.ready]).toEqual([1, ["bump/@scope/easy-2.0.0"]]);
   expect(first.json.outputs.stuck.map(({ dependency }) => dependency)).toEqual(["hard"]);
@@ -51,10 +56,18 @@ test("fix-with-approval commits only what a person approved", async () => {
 
 test("two-agents-and-a-judge names the branch that the judge chose", async () => {
   const box = repository(
-    { one: "echo 1 > answer; echo Done.", two: "echo 2 > answer; echo Done.", judge: `echo '{"reason": "Even.", "number": 1}'` },
+    {
+      one: "echo 1 > answer; echo Done.",
+      two: "echo 2 > answer; echo Done.",
+      judge: `echo '{"reason": "Even.", "number": 1}'`,
+    },
     { "test.sh": "test -f answer" },
   );
   const flags = ["--task", "Answer", "--models", "one,two", "--judge", "judge"];
   const { outputs } = (await box.flow(["run", example("two-agents-and-a-judge.yaml"), ...flags])).json;
-  expect([outputs.model, box.git("show", `${outputs.branch}:answer`), box.exists("answer")]).toEqual(["two", "2", false]);
+  expect([outputs.model, box.git("show", `${outputs.branch}:answer`), box.exists("answer")]).toEqual([
+    "two",
+    "2",
+    false,
+  ]);
 });

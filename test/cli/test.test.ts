@@ -89,7 +89,9 @@ test("--from-run prints a test that passes without the run, and notices a change
   expect((await box.flow(["test"])).exitCode).toBe(1);
 });
 
-const shipped = readdirSync(join(ROOT, "workflows"), { recursive: true }).filter((file) => /(?<!\.test)\.yaml$/.test(file));
+const shipped = readdirSync(join(ROOT, "workflows"), { recursive: true }).filter((file) =>
+  /(?<!\.test)\.yaml$/.test(file),
+);
 
 test.for(shipped)("the shipped %s passes its own test", async (file) => {
   const { json } = await sandbox().flow([
