@@ -7,7 +7,7 @@ inputs:
   profile: {required: false, description: The review's profile.}
   squash: {type: boolean, default: false, description: Merge each worker as one commit.}
   push: {type: boolean, default: false, description: Push the branches that were merged into.}
-  approve_hooks: {type: boolean, default: false, description: Let wt run hooks of .config/wt.toml that you have not approved.}
+  approve_hooks: {type: boolean, default: false, description: Let wt run project hooks that you have not approved.}
 
 vars:
   reasons:
@@ -105,8 +105,9 @@ steps:
       - id: note
         if: run.status in ["failed", "error"]
         uses: worker.update
-        with: {branch: "{{worker.branch}}", problem: "{{run.error.message}}"}
+        with: {branch: "{{worker.branch}}", problem: "{{run.error.message}} (flow show {{run.id}})"}
 
+  # A worker counts as merged once it is past `land`, whatever came after.
   - id: sorted
     set:
       merged: steps.harvest.items.filter(h, h.land.status in ["passed", "skipped"])
@@ -135,9 +136,12 @@ steps:
     with:
       branch: "{{other.branch}}"
 
+  # Say what became of each, and push if asked.
+
   - id: result
     set:
       merged: steps.sorted.merged.map(h, h.item.branch)
+      unmerged: steps.sorted.left.map(h, h.item.branch)
       kept: >-
         steps.sorted.merged.filter(h, h.error != null).map(h, {"branch": h.item.branch, "reason": h.error.message})
       blocked: >-
@@ -164,8 +168,8 @@ steps:
     message: A worker was merged, but clearing it away went wrong.
 
   - id: gate
-    assert: size(steps.sorted.left) == 0
-    message: "Not merged: {{#each steps.sorted.left as |h|}}{{h.item.branch}}{{#unless @last}}, {{/unless}}{{/each}}. Mend that, and harvest again."
+    assert: size(steps.result.unmerged) == 0
+    message: "Not merged: {{join steps.result.unmerged}}. Mend that, and harvest again."
 
 outputs:
   merged: steps.result.merged

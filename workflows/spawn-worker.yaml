@@ -7,11 +7,13 @@ vars:
     ui:
       roles: [lead, tester, reviewer, security]
       layout: web
-      testing: Unit tests of each component's states (empty, loading, failed, full) and keyboard use, and a story for each if the project has Storybook.
+      testing: >-
+        Unit tests of each component's states (empty, loading, failed, full) and keyboard use, and a story for each
+        if the project has Storybook.
     api:
       roles: [lead, tester, reviewer, security]
       layout: web
-      testing: API tests through the real entry point, for success, invalid input, missing permission and a failing dependency.
+      testing: API tests through the real entry point, for success, bad input, no permission and a failing dependency.
     infra:
       roles: [lead, tester, security]
       layout: tool
@@ -61,7 +63,7 @@ inputs:
   model: {default: claude, description: "The agent, as backend[/model][:effort]."}
   backend: {required: false, enum: [tmux, cmux], description: "Where to open its terminal. By default, the one in use."}
   trust_folder: {type: boolean, default: false, description: Answer yes if the agent asks whether to trust the worktree.}
-  approve_hooks: {type: boolean, default: false, description: Let wt run hooks of .config/wt.toml that you have not approved.}
+  approve_hooks: {type: boolean, default: false, description: Let wt run project hooks that you have not approved.}
 
 steps:
   # Decide everything first, so that bad input changes nothing.
@@ -244,6 +246,7 @@ outputs:
   layout: steps.layout.name
   session: steps.worker.session
   attach: steps.workspace.start.attach
+  commit: steps.headless.commit.commit
   answer: steps.headless.agent.text
 
 reports:
@@ -256,7 +259,11 @@ reports:
 
     {{outputs.answer}}
 
+    {{#if (eq outputs.commit outputs.base_commit)}}
+    It changed nothing, so there is nothing to harvest. Tear it down.
+    {{else}}
     Next: flow run harvest-and-rebase
+    {{/if}}
     {{else}}
     {{#if steps.server.url}}
       page      {{steps.server.url}}

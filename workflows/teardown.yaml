@@ -4,7 +4,7 @@ description: Remove a worker without merging it, and requeue its tasks. Refuses 
 inputs:
   branch: {description: The worker.}
   force: {type: boolean, default: false, description: "Save what would be lost under a ref, and go on."}
-  approve_hooks: {type: boolean, default: false, description: Let wt run hooks of .config/wt.toml that you have not approved.}
+  approve_hooks: {type: boolean, default: false, description: Let wt run project hooks that you have not approved.}
 
 x-worktree: &worktree
   branch: "{{inputs.branch}}"
@@ -64,7 +64,7 @@ outputs:
 
 reports:
   text: |
-    {{inputs.branch}} {{#if outputs.removed}}is torn down{{else}}stays{{/if}}.
+    {{inputs.branch}} {{#if (eq run.status "passed")}}is torn down{{else}}is not torn down{{/if}}.
     {{#if outputs.saved}}
     Its work is saved. To get it back: git branch rescued {{outputs.saved}}
     {{/if}}

@@ -6,7 +6,7 @@ import type { Task } from "./task.ts";
 const BAR_WIDTH = 20;
 const TITLE_WIDTH = 44;
 const SLUG_WORDS = 3;
-const FILLER = /^(an?|the|to|of|in|on|for|with|and)$/;
+const FILLER = /^(an?|the|to|of|in|on|for|with|and|its|their)$/;
 
 /** A queued task, and what holds it back. */
 export type Waits = Map<Task, string[]>;

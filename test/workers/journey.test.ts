@@ -80,6 +80,7 @@ testWith("tmux", "claude", "npm")(
     const [cart, prices] = spawned;
     expect(spawned.map(({ branch }) => branch)).toEqual(["1.1-add-cart", "1.2-add-prices"]);
     expect(Object.keys(tmux.panes(session("cart")))).toEqual(["main", "dev"]);
+    expect(tmux.run("show-options", "-t", `=${session("cart")}:`)).toContain(`http://localhost:${cart.port}`);
     for (const { port, path } of spawned) {
       await expect.poll(async () => (await fetch(`http://127.0.0.1:${port}`)).text(), PATIENCE).toBe(path);
     }

@@ -76,7 +76,8 @@ steps:
     assert: size(steps.conflict.files) == 0
     message: >-
       It conflicts with {{steps.worker.base}} in {{join steps.conflict.files}}, and is as it was.
-      {{#if (eq steps.hand_back.status "passed")}}Its agent has been asked to resolve that.{{else}}Rebase it by hand in {{steps.worker.path}}.{{/if}}
+      {{#if (eq steps.hand_back.status "passed")}}Its agent has been asked to resolve that.
+      {{~else}}Rebase it by hand in {{steps.worker.path}}.{{/if}}
 
   - id: same
     if: inputs.to == "merge"
