@@ -26,7 +26,7 @@ steps:
       beside: true
 
   - id: wait
-    name: "Wait for it. To watch: {{steps.start.attach}}"
+    name: "Wait ({{steps.start.attach}})"
     if: inputs.wait
     uses: terminal.wait
     with:

@@ -41,7 +41,7 @@ steps:
       beside: true
 
   - id: wait
-    name: "Wait for the answer. To watch: {{steps.send.attach}}"
+    name: "Wait ({{steps.send.attach}})"
     if: inputs.wait
     uses: terminal.wait
     with:

@@ -52,4 +52,6 @@ try {
   report("CPU while waiting for it", 100 * (await waitingShare()), { most: 0.5, unit: "%", detail: "of one core" });
 } finally {
   execFileSync("tmux", ["kill-server"], options);
+  // The pane still writes to the folder as it closes.
+  await delay(1000);
 }

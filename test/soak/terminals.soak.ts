@@ -11,10 +11,11 @@ async function soak(box, kills, toArgs, check) {
   let withinMs = 0;
   while (killer.kills < kills) {
     const number = numbers.push(numbers.length) - 1;
-    const started = Date.now();
+    const [started, killsBefore] = [Date.now(), killer.kills];
     const args = toArgs(`s${Math.floor(number / 3)}`, number);
     const result = await resultOf(killer.run(box, args, { withinMs, most: number === 0 ? 0 : 3 }));
-    withinMs ||= Date.now() - started;
+    // A later task ends much sooner than a first, so the time of the kills follows how often they hit.
+    withinMs = (withinMs || Date.now() - started) * (killer.kills > killsBefore ? 1.15 : 0.7);
     expect(result, result.message).toMatchObject({ outcome: "done", ...check(number) });
   }
   console.log(`terminals: ${killer.kills} kills in ${numbers.length} delegations`);

@@ -23,6 +23,20 @@ testWith("tmux")("an agent that is missing or exits at once is named, with its e
   expect(broken.screen).toContain('config is broken: --no-daemon --model mini -c model_reasoning_effort="low"');
 });
 
+testWith("tmux")("codex's answer is never taken from another thread that it only reads", async () => {
+  const thread = (answer) =>
+    [{ type: "task_started" }, { type: "task_complete", last_agent_message: answer }]
+      .map((payload) => `${JSON.stringify({ timestamp: "2999-01-01T00:00:00Z", type: "event_msg", payload })}\n`)
+      .join("");
+  const { box } = tmuxBox({
+    "rollout-other.jsonl": thread("Not mine."),
+    "rollout-own.jsonl": thread("Mine."),
+    "../bin/codex": "#!/bin/sh\nexec cat 3<rollout-other.jsonl 4>>rollout-own.jsonl\n",
+  });
+
+  expect((await delegate(box, "fixer", "Fix it", "--runner", "codex")).answer).toBe("Mine.");
+});
+
 test("a task that cannot be sent is refused before anything is opened", async () => {
   const send = (values) => ["send", { session: "s", prompt: "Fix it", ...values }, { continue_on_error: true }];
   const result = await runSteps(sandbox(), {

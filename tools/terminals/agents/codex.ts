@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, readlinkSync } from "node:fs";
+import { appendFileSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { readFrom } from "../../../engine/files.ts";
 import { option } from "../../agents/backend.ts";
 import { parseLine } from "../../agents/json-lines.ts";
@@ -9,7 +9,8 @@ import { readIfThere } from "../store.ts";
 import { INTERRUPTED, type Runner, type Turn } from "./runner.ts";
 
 // codex's `notify` and hooks are silent on errors, and its hooks need a review. Only its own record of a thread has
-// every ending. That record is found among its open files, since two agents may well get one prompt in one folder.
+// every ending. That record is found among the files that it is writing, since two agents may well get one prompt in
+// one folder. It also opens the records of other threads, to read them.
 
 const THREAD_FILE = /\/rollout-[^/]*\.jsonl$/;
 
@@ -35,14 +36,14 @@ export const codex: Runner = {
 
   follow(job, host) {
     const known = (readIfThere(job.path("threads")) ?? "").split("\n").filter(Boolean);
-    const threads = new Map(known.map((file) => [file, new Thread(file)]));
+    const threads = new Map(known.map((file) => [file, new Thread(file, job.createdAt)]));
     const turns = (): Turn[] => [...threads.values()].flatMap((thread) => thread.turns()).sort((a, b) => a.key - b.key);
     return async () => {
       // A new thread can begin only between turns.
       if (job.isRunning && turns().every(({ ending }) => ending)) {
-        for (const file of await openFiles(host, job)) {
+        for (const file of await filesWritten(host, job)) {
           if (!THREAD_FILE.test(file) || threads.has(file)) continue;
-          threads.set(file, new Thread(file));
+          threads.set(file, new Thread(file, job.createdAt));
           appendFileSync(job.path("threads"), `${file}\n`);
         }
       }
@@ -54,11 +55,13 @@ export const codex: Runner = {
 /** Reads a thread's file as it grows. */
 class Thread {
   readonly #file: string;
+  readonly #since: number;
   readonly #turns: Turn[] = [];
   #offset = 0;
   #isSubagents = false;
 
-  constructor(file: string) {
+  constructor(file: string, since: number) {
+    this.#since = since;
     this.#file = file;
   }
 
@@ -75,6 +78,7 @@ class Thread {
 
   #take({ timestamp, type, payload = {} }: Entry): void {
     if (type === "session_meta" && payload.source !== "cli") this.#isSubagents = true;
+    if (Date.parse(timestamp) < this.#since) return;
     if (payload.type === "task_started") this.#turns.push({ key: Date.parse(timestamp) });
     const latest = this.#turns.at(-1);
     if (latest && payload.item?.type === "UserMessage")
@@ -88,15 +92,15 @@ class Thread {
   }
 }
 
-async function openFiles(host: Host, job: Job): Promise<string[]> {
+async function filesWritten(host: Host, job: Job): Promise<string[]> {
   const pids = await processesOf(host, job);
   if (pids.length === 0) return [];
-  if (process.platform === "linux") return pids.flatMap(openFilesInProc);
-  const { stdout } = await host.exec("/usr/sbin/lsof", ["-n", "-P", "-Fn", "-p", pids.join(",")]);
-  return stdout.match(/(?<=^n).*/gm) ?? [];
+  if (process.platform === "linux") return pids.flatMap(filesWrittenInProc);
+  const { stdout } = await host.exec("/usr/sbin/lsof", ["-n", "-P", "-Fan", "-p", pids.join(",")]);
+  return stdout.match(/(?<=^a[uw]\nn).*/gm) ?? [];
 }
 
-function openFilesInProc(pid: number): string[] {
+function filesWrittenInProc(pid: number): string[] {
   // A process can end, or close a file, at any moment.
   const attempt = <Value>(read: () => Value[]): Value[] => {
     try {
@@ -106,5 +110,10 @@ function openFilesInProc(pid: number): string[] {
     }
   };
   const folder = `/proc/${pid}/fd`;
-  return attempt(() => readdirSync(folder)).flatMap((fd) => attempt(() => [readlinkSync(`${folder}/${fd}`)]));
+  // A descriptor's link has the mode that the file was opened with.
+  const ifWritten = (link: string): string[] => {
+    const file = readlinkSync(link);
+    return lstatSync(link).mode & 0o200 && readlinkSync(link) === file ? [file] : [];
+  };
+  return attempt(() => readdirSync(folder)).flatMap((fd) => attempt(() => ifWritten(`${folder}/${fd}`)));
 }

@@ -69,10 +69,14 @@ export class Job {
   static #prune(): void {
     const isOld = (time: number): boolean => time < Date.now() - KEPT_MS;
     for (const id of jobIds()) {
-      if (!isOld(Number.parseInt(id.split(".")[1] ?? "", 36)) || Job.find(id)?.isRunning) continue;
+      if (!isOld(timeIn(id)) || Job.find(id)?.isRunning) continue;
       const folder = storePath("jobs", id);
       if (isOld(ifThere(() => statSync(folder).mtimeMs) ?? 0)) rmSync(folder, { recursive: true, force: true });
     }
+  }
+
+  get createdAt(): number {
+    return timeIn(this.id);
   }
 
   path(file: string): string {
@@ -126,6 +130,10 @@ export class Job {
     this.#identifiedAt = performance.now();
     return true;
   }
+}
+
+function timeIn(id: string): number {
+  return Number.parseInt(id.split(".")[1] ?? "", 36);
 }
 
 function jobIds(): string[] {
