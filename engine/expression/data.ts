@@ -5,7 +5,7 @@ import type { Type } from "../types/type.ts";
 import type { Compiling, Expression, Scope, TypeScope } from "./expression.ts";
 
 /** A template within data. */
-export class Hole {
+class Hole {
   /** Known once the data has been checked. */
   type: Type = {};
 

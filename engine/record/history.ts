@@ -88,7 +88,7 @@ export class History {
   }
 }
 
-export function withOverrides(earlier: Overrides, { budget, concurrency }: Overrides): Overrides {
+function withOverrides(earlier: Overrides, { budget, concurrency }: Overrides): Overrides {
   return {
     budget: { usd: budget?.usd ?? earlier.budget?.usd, tokens: budget?.tokens ?? earlier.budget?.tokens },
     concurrency: concurrency ?? earlier.concurrency,

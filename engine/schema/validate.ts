@@ -1,5 +1,6 @@
 import type { ValidateFunction } from "ajv";
 import { invalidInput, messageOf } from "../errors.ts";
+import { digest } from "../hash.ts";
 import type { Schema } from "../json.ts";
 import { type SchemaFault, toFaults } from "./faults.ts";
 import { precompiled } from "./precompiled.ts";
@@ -9,12 +10,12 @@ export { describeFaults, type SchemaFault } from "./faults.ts";
 /** Lists what is wrong with a value, and fills in its defaults. */
 export type Validator = (value: unknown) => SchemaFault[];
 
-const compiled = new Map<string, ValidateFunction>(precompiled);
+const compiled = new Map<string, ValidateFunction>();
 
 export async function compileSchema(schema: Schema): Promise<Validator> {
-  const text = JSON.stringify(schema);
-  const validate = compiled.get(text) ?? (await compile(schema));
-  compiled.set(text, validate);
+  const key = digest(schema);
+  const validate = compiled.get(key) ?? precompiled.get(key)?.() ?? (await compile(schema));
+  compiled.set(key, validate);
   return (value) => (validate(value) ? [] : toFaults(validate.errors ?? [], value));
 }
 

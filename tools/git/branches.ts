@@ -3,7 +3,7 @@ import { suggest } from "../../engine/text.ts";
 import type { Git } from "./git.ts";
 import { commitOf } from "./revisions.ts";
 
-export async function localBranches(git: Git): Promise<string[]> {
+async function localBranches(git: Git): Promise<string[]> {
   return (await git.run(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])).split("\n").filter(Boolean);
 }
 

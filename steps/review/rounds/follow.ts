@@ -53,7 +53,7 @@ export function followAnchor(finding: Known, workspace: Workspace): Known {
   return { ...finding, file, line: finding.line + shift, end_line: finding.end_line + shift };
 }
 
-export function mapLine(line: number, hunks: Hunk[]): number {
+function mapLine(line: number, hunks: Hunk[]): number {
   const hunk = hunks.findLast(({ oldStart }) => oldStart <= line);
   if (!hunk) return line;
   const [offset, removed, added] = [line - hunk.oldStart, oldLines(hunk).length, newLines(hunk).length];

@@ -8,7 +8,7 @@ import { commitOf, isShallow, remotes, wholeCommitOf } from "../../../tools/git/
 const MESSAGES_SHOWN = 50;
 
 /** The commit that a user's word names: here, on the remote-tracking branch, or in what a shallow clone lacks. */
-export async function findCommit(git: Git, name: string): Promise<string | null> {
+async function findCommit(git: Git, name: string): Promise<string | null> {
   const [remote] = await remotes(git);
   const here = async () => (await wholeCommitOf(git, name)) ?? (remote ? commitOf(git, `${remote}/${name}`) : null);
   const found = await here();
