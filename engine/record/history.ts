@@ -16,6 +16,10 @@ export interface Execution {
   /** The number of the event that started it. */
   sequence: number;
   earlierRounds: number;
+  /** For a group that a pause or a crash cut short: the attempts that it had already given up. */
+  failedAttempts?: number;
+  /** It was started and not finished, so any `ending` is from an earlier time. */
+  isOpen?: boolean;
   ending?: Pick<StepFinished, "status" | "error" | "fields" | "attempts" | "duration_ms">;
 }
 
@@ -60,21 +64,28 @@ export class History {
       case "step.started": {
         const { path, kind, basis, earlier_rounds: earlierRounds = 0 } = event;
         // Every resume walks through groups and loops again, which does not undo how they ended.
-        const ending = INNERMOST.includes(kind) ? undefined : this.execution(path, basis)?.ending;
-        this.#executions.set(path, { kind, basis, sequence: this.eventCount, earlierRounds, ending });
+        const earlier = INNERMOST.includes(kind) ? undefined : this.execution(path, basis);
+        this.#executions.set(path, { ...earlier, kind, basis, sequence: this.eventCount, earlierRounds, isOpen: true });
         break;
       }
       case "attempt.started":
         this.#attempts.set(event.path, event.attempt);
         break;
-      case "attempt.failed":
+      case "attempt.failed": {
         // A group goes on with its last attempt, unless that one had already been given up.
-        if (!INNERMOST.includes(this.#executions.get(event.path)?.kind ?? "run")) {
-          this.#attempts.set(event.path, this.lastAttempt(event.path) + 1);
-        }
+        const execution = this.#executions.get(event.path);
+        if (!execution || INNERMOST.includes(execution.kind)) break;
+        this.#attempts.set(event.path, this.lastAttempt(event.path) + 1);
+        execution.failedAttempts = (execution.failedAttempts ?? 0) + 1;
         break;
-      case "step.finished":
-        if (!event.reused && event.status !== "pending") this.#finish(event);
+      }
+      case "step.finished": {
+        if (event.status === "pending") break;
+        if (!event.reused) this.#finish(event);
+        const execution = this.execution(event.path, event.basis);
+        if (execution) execution.isOpen = false;
+        if (execution && event.status !== "waiting") execution.failedAttempts = 0;
+      }
     }
   }
 

@@ -24,7 +24,8 @@ export async function runAttempts(step: Step, outer: Frame, releaseSlot?: () => 
     return settled(errored(thrown), outer.basis);
   }
 
-  const actor = createActor(stepMachine, { input: { work, policy: work.policy } });
+  const failedAttempts = runner.history.execution(path, outer.basis)?.failedAttempts ?? 0;
+  const actor = createActor(stepMachine, { input: { work, policy: work.policy, attempts: failedAttempts } });
   work.onWaiting = (isWaiting) => actor.send({ type: isWaiting ? "WAIT" : "WORK" });
   actor.on("retrying", ({ error, delay }) => runner.emit({ type: "attempt.failed", path, error, retry_in_ms: delay }));
   const ended = toPromise(actor.start());

@@ -67,6 +67,8 @@ export interface Frame {
   /** Under `reuse: false`: nothing recorded stands. */
   mustRerun: boolean;
   isCleanUp: boolean;
+  /** Within a group whose timeout stands: it is only replayed, and what the timeout cut off stays undone. */
+  hasTimedOut?: boolean;
   /** Whether a sibling has failed since this step was queued. */
   isHalted(): boolean;
 }
@@ -85,9 +87,9 @@ export function withEnv(frame: Frame, changes: Record<string, unknown> | undefin
   return { ...frame, env, scope: { ...frame.scope, env } };
 }
 
-/** `flow cancel` on a run with no owner starts nothing but clean-up. */
-export function isOnlyUnwinding({ runner, isCleanUp }: Frame): boolean {
-  return runner.purpose === "cancel" && !isCleanUp;
+/** `flow cancel` on a run with no owner starts nothing but clean-up, and a group that timed out nothing at all. */
+export function isOnlyUnwinding({ runner, isCleanUp, hasTimedOut = false }: Frame): boolean {
+  return hasTimedOut || (runner.purpose === "cancel" && !isCleanUp);
 }
 
 export function valuesOf(reads: Reads, scope: Scope): unknown[] {

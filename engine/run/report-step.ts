@@ -19,10 +19,11 @@ export async function reportStep(
   const identity = identify(step, kind, frame);
   const startedAt = Date.now();
   const sequence = runner.emit({ type: "step.started", ...identity, earlier_rounds: earlierRounds || undefined });
-  const outcome = await work(sequence).catch((thrown) => settled(errored(thrown), basis));
+  const earlier = runner.history.execution(path, basis)?.ending;
+  const replayed = frame.hasTimedOut && earlier && { status: earlier.status, error: earlier.error, fatal: false };
+  const outcome = { ...(await work(sequence).catch((thrown) => settled(errored(thrown), basis))), ...replayed };
 
   const { status, error, attempts = 1, latest } = outcome;
-  const earlier = runner.history.execution(path, basis)?.ending;
   const reused = !INNERMOST.includes(kind) && latest <= runner.history.eventCount && earlier?.status === status;
   const fields = recordedFields(kind, outcome.fields);
   const duration_ms = Date.now() - startedAt;

@@ -37,7 +37,7 @@ const theWork = ({ context }: { context: Context }): StepWork => context.work;
 export const stepMachine = setup({
   types: {
     context: {} as Context,
-    input: {} as Pick<Context, "work" | "policy">,
+    input: {} as Pick<Context, "work" | "policy" | "attempts">,
     output: {} as Pick<Context, "outcome" | "attempts">,
     events: {} as { type: "WAIT" | "WORK" | "CANCEL" },
     emitted: {} as { type: "retrying"; error: Failure | null; delay: number },
@@ -53,7 +53,7 @@ export const stepMachine = setup({
   },
 }).createMachine({
   id: "step",
-  context: ({ input }) => ({ ...input, attempts: 0, timeLeft: 0, clockStarted: 0 }),
+  context: ({ input }) => ({ ...input, timeLeft: 0, clockStarted: 0 }),
   initial: "attempting",
   states: {
     attempting: {

@@ -53,5 +53,12 @@ export function runOnce(step: Step, frame: Frame): Promise<Outcome> {
   const kind = kindOf(step);
   if (!bodyOf(step)?.steps.length) countStepRun(frame);
   if (INNERMOST.includes(kind)) return runInnermost(step, frame);
-  return reportStep(step, kind, frame, () => runAttempts(step, frame));
+  const own = timeoutStands(frame) ? { ...frame, hasTimedOut: true } : frame;
+  return reportStep(step, kind, own, () => runAttempts(step, own));
+}
+
+/** Only `flow resume` gives a group that timed out more time. Its steps' endings alone do not show that it is over. */
+function timeoutStands({ runner, path, basis, mustRerun }: Frame): boolean {
+  const earlier = runner.purpose === "resume" || mustRerun ? undefined : runner.history.execution(path, basis);
+  return !earlier?.isOpen && earlier?.ending?.status === "error" && earlier.ending.error?.code === "timeout";
 }

@@ -96,3 +96,35 @@ test("cancelling a waiting run cleans up and closes its question", async () => {
   expect([(await box.flow(["cancel"])).json.status, box.ran()]).toEqual(["cancelled", ["clean"]]);
   expect((await box.flow(["approve"])).exitCode).toBe(2);
 });
+
+test("a group's retries are counted across its questions, and only a resume grants more", async () => {
+  const box = withWorkflow(`
+    steps:
+      - id: release
+        retry: 1
+        steps: [{id: ask, approval: Ship?}, {run: log ship; false}]`);
+  await box.run();
+  expect((await box.flow(["approve"])).json.status).toBe("waiting");
+  const { json } = await box.flow(["approve"]);
+  expect([json.status, json.steps[0].attempts, box.ran()]).toEqual(["failed", 2, ["ship", "ship"]]);
+  expect((await box.flow(["resume"])).json.status).toBe("waiting");
+});
+
+test("an answer does not revive a group that timed out", async () => {
+  const box = withWorkflow(`
+    steps:
+      - id: checks
+        timeout: 2s
+        continue_on_error: true
+        steps:
+          - {id: inner, steps: [{id: slow, run: test -f quick || sleep 60, continue_on_error: true}, {id: next, run: log next}]}
+          - {id: poll, needs: [], run: test -f quick, repeat: {until: steps.poll.exit_code == 0, max: 2, delay: 1h}}
+        finally: [{run: log clean}]
+      - {id: ask, approval: "The checks are {{steps.checks.status}}. Ship?"}
+      - {id: ship, run: "log ship {{steps.checks.status}}"}`);
+  const before = statuses((await box.run()).json);
+  box.write({ quick: "" });
+  const { json } = await box.flow(["approve"]);
+  expect(statuses(json)).toEqual({ ...before, ask: "passed", ship: "passed" });
+  expect([json.status, box.ran()]).toEqual(["passed", ["clean", "ship error"]]);
+});
