@@ -44,6 +44,7 @@ test("blocks and helpers", () =>
     "{{default steps.a.data.absent 'd'}}": "d",
     "{{json vars.text}}": '"a<b> & c"',
     "{{join vars.list '+'}}": "1+2",
+    "{{join vars.list '\\n- '}}": "1\n- 2",
     "{{length vars.list}}": 2,
     "{{lookup vars.map 'k'}}": "v",
     "{{not inputs.none}}": true,

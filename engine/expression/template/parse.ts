@@ -123,6 +123,10 @@ class Parser {
     if (node.hash || args.length > helper.takes.length || args.length < helper.takes.length - (helper.optional ?? 0)) {
       return this.#refuse(node, `Write it as {{${helper.usage}}}.`, BROKEN);
     }
+    // Handlebars has no escapes, and within a block of YAML there is no other way to write a line break here.
+    if (name === "join" && key?.kind === "literal" && typeof key.value === "string") {
+      key.value = key.value.replaceAll("\\n", "\n").replaceAll("\\t", "\t");
+    }
     return { kind: "helper", helper, args, place: this.#at(node) };
   }
 
