@@ -21,7 +21,11 @@ export function parseInput(text: string, schema: unknown, earlier: unknown, flag
 
 function parseList(text: string, schema: unknown, flag: string): unknown[] {
   const items = (isMap(schema) && schema.items) || { type: "string" };
-  if (/^\[\s*(["{\]]|\d+\s*,)/.test(text)) return [parseInput(text, { type: "object" }, undefined, flag)].flat();
+  // Text may itself start with a bracket, as in [a-z]*.ts.
+  const json = typesOf(items).includes("string")
+    ? /^\[\s*(["{\]]|\d+\s*,)/
+    : /^\[\s*(["{[\]]|-?[\d.]+\s*[,\]]|true|false)/;
+  if (json.test(text)) return [parseInput(text, { type: "object" }, undefined, flag)].flat();
   const isOne = /\s/.test(text) || typesOf(items).includes("object");
   // A comma within braces belongs to a glob, such as *.{js,ts}.
   const parts = isOne ? [text] : text.split(/,(?![^{]*\})/).filter(Boolean);

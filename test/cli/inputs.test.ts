@@ -81,3 +81,11 @@ test("wrong usage exits 2", async () => {
     expect([words, (await box.flow(words)).exitCode]).toEqual([words, 2]);
   }
 });
+
+test("a list of numbers may be JSON, however short", async () => {
+  const box = withWorkflow(`
+    inputs: {sizes: {type: array, items: {type: number}}}
+    steps: [{assert: true}]
+    outputs: {sizes: inputs.sizes}`);
+  expect((await box.run("--sizes", "[1]", "--sizes", "[-2, 0.5]")).json.outputs.sizes).toEqual([1, -2, 0.5]);
+});
