@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { FlowError } from "../engine/errors.ts";
 import { loadWorkflow } from "../engine/workflow/loader.ts";
@@ -18,6 +19,12 @@ export async function load(reference: string, project: Project): Promise<Loaded>
   const path = findWorkflow(reference, project, setup);
   if (path) return { project, setup, workflow: await loadWorkflow(path, setup) };
 
+  const nearby = [".yaml", ".yml"]
+    .map((ending) => reference + ending)
+    .find((file) => existsSync(resolve(project.cwd, file)));
+  if (nearby && mayBePath(reference, project)) {
+    throw new FlowError("invalid_workflow", `There is no workflow "${reference}". Did you mean the file ${nearby}?`);
+  }
   const advice = mayBePath(reference, project) ? "" : " With --config-from, a path must start with ./ or /.";
   throw new FlowError("invalid_workflow", unknownWorkflow(reference, setup.sources) + advice);
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { sandbox } from "../rig/sandbox.ts";
 import { withWorkflow } from "../rig/workflow.ts";
 
 const says = (word) => `{description: From ${word}, steps: [{run: log ${word}}]}`;
@@ -55,4 +56,9 @@ test("flow config shows each setting's layer, and a faulty config is located", a
   );
   const { stderr, exitCode } = await box.write({ ".flow/config.yaml": "\nprojct: {}" }).flow(["config"]);
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining('.flow/config.yaml:2:1: Unknown key "projct"')]);
+});
+
+test("a file here that is named without its extension is pointed out", async () => {
+  const { exitCode, stderr } = await sandbox({ "mine.yaml": "steps: [{assert: true}]" }).flow(["run", "mine"]);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("Did you mean the file mine.yaml?")]);
 });
