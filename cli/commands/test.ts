@@ -4,7 +4,9 @@ import { stringify } from "yaml";
 import { displayPath } from "../../engine/diagnostics.ts";
 import { FlowError, invalidInput } from "../../engine/errors.ts";
 import { inert, oneLine, plural } from "../../engine/text.ts";
-import { openProject, type Project } from "../../library/project.ts";
+import { withoutExtension } from "../../engine/workflow/lookup.ts";
+import { findWorkflow } from "../../library/load.ts";
+import { loadSetup, openProject, type Project } from "../../library/project.ts";
 import { findRun, latestRun } from "../../library/runs.ts";
 import { testFromRun } from "../../library/testing/from-run.ts";
 import { runCase } from "../../library/testing/run-case.ts";
@@ -30,7 +32,7 @@ export async function test(given: string[], flags: { fromRun?: string | true; js
   }
 
   const cases: CaseResult[] = [];
-  for (const path of findTests(given, project)) {
+  for (const path of await findTests(given, project)) {
     if (!flags.json) print(inert(displayPath(path)));
     for await (const result of runFile(path, project)) {
       cases.push(result);
@@ -45,22 +47,29 @@ export async function test(given: string[], flags: { fromRun?: string | true; js
   process.exitCode = { passed: 0, failed: 1, error: 2 }[status];
 }
 
-function findTests(given: string[], project: Project): string[] {
+async function findTests(given: string[], project: Project): Promise<string[]> {
   const inFolder = (folder: string, recursive: boolean): string[] =>
     (existsSync(folder) ? readdirSync(folder, { recursive, encoding: "utf8" }) : [])
       .filter((name) => /\.test\.ya?ml$/.test(name))
       .sort()
       .map((name) => resolve(folder, name));
+  const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
   const files =
     given.length === 0
       ? [...inFolder(join(project.dir, ".flow"), true), ...inFolder(project.cwd, false)]
-      : given.flatMap((path) =>
-          statSync(path, { throwIfNoEntry: false })?.isDirectory() ? inFolder(path, true) : resolve(path),
-        );
+      : (
+          await Promise.all(given.map((path) => (isFolder(path) ? inFolder(path, true) : testFileOf(path, project))))
+        ).flat();
   if (files.length > 0) return [...new Set(files)];
   throw invalidInput(
     `There is no *.test.yaml in ${given.join(", ") || ".flow/ or here"}. flow test --from-run makes one.`,
   );
+}
+
+/** A workflow, by path or by name, stands for the test beside it. */
+async function testFileOf(reference: string, project: Project): Promise<string> {
+  const file = findWorkflow(reference, project, await loadSetup(project.layers)) ?? resolve(reference);
+  return [".test.yaml", ".test.yml"].map((ending) => withoutExtension(file) + ending).find(existsSync) ?? file;
 }
 
 async function* runFile(path: string, project: Project): AsyncGenerator<CaseResult> {

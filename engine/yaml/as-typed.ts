@@ -15,6 +15,13 @@ export function copyEntry(from: Fields, to: Fields, key: string): void {
   else rememberSpelling(to, key, spelling);
 }
 
+/** Lays maps over one another, as a spread does, but with their spellings. */
+export function overlay(...maps: (Fields | null | undefined)[]): Fields {
+  const merged: Fields = {};
+  for (const map of maps) if (map) for (const key of Object.keys(map)) copyEntry(map, merged, key);
+  return merged;
+}
+
 /** Plain assignment would treat a key called `__proto__` as something else. */
 export function setEntry(map: Fields, key: string, value: unknown): void {
   Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });

@@ -5,6 +5,7 @@ import { suggest } from "../../engine/text.ts";
 import { loadWorkflow } from "../../engine/workflow/loader.ts";
 import { findSubWorkflow, unknownWorkflow } from "../../engine/workflow/lookup.ts";
 import { type Block, bodyOf, labelled, type Step } from "../../engine/workflow/model.ts";
+import { overlay } from "../../engine/yaml/as-typed.ts";
 import { loadYaml } from "../../engine/yaml/load.ts";
 import type { Loaded } from "../load.ts";
 import { loadSetup, type Project } from "../project.ts";
@@ -35,11 +36,14 @@ export async function loadSuite(path: string, project: Project): Promise<{ loade
   const cases = file.cases.map((own, index): Case => {
     const at = below(place, "cases", index);
     checkNames(own, at, steps, report);
+    const sharedMocks = Object.entries(file.mocks ?? {}).filter(
+      ([name]) => !own.real?.some((real) => isNamed(name, real)),
+    );
     return {
       name: own.name,
-      inputs: { ...file.inputs, ...own.inputs },
+      inputs: overlay(file.inputs, own.inputs),
       project: { ...file.project, ...own.project },
-      mocks: { ...file.mocks, ...own.mocks },
+      mocks: { ...Object.fromEntries(sharedMocks), ...own.mocks },
       real: [...(file.real ?? []), ...(own.real ?? [])],
       expectations: own.expect.map(
         (source, line) => new Expectation(source, below(at, "expect", line), workflow.outputType, report),
@@ -54,10 +58,13 @@ export async function loadSuite(path: string, project: Project): Promise<{ loade
 function checkNames({ mocks, real = [] }: Conditions, place: Place, steps: [string, Step][], report: Report): void {
   const find = (name: string, at: Place): Step[] => {
     const plain = name.replace(/\[\d+\]/g, "");
-    const named = steps.flatMap(([path, step]) => (isNamed(path, plain) ? step : []));
+    const named = steps.filter(([path]) => isNamed(path, plain));
     const known = steps.map(([path, { label }]) => (plain.includes(".") ? path : label));
     if (named.length === 0) report(at, `The workflow has no step "${plain}". ${suggest(plain, new Set(known))}`);
-    return named;
+    else if (!named.some(([path]) => indexesFit(name, path, steps))) {
+      report(at, `"${name}" can match no step. An index belongs on the step that has the for_each or repeat.`);
+    }
+    return named.map(([, step]) => step);
   };
   for (const [index, name] of real.entries()) find(name, below(place, "real", index));
   for (const name of Object.keys(mocks ?? {})) {
@@ -67,6 +74,16 @@ function checkNames({ mocks, real = [] }: Conditions, place: Place, steps: [stri
       report(at, `Only a run, uses, workflow or approval step can be mocked, and "${name}" is none.`);
     }
   }
+}
+
+/** Whether each part of the name has no more indexes than that step of the path gets in a run. */
+function indexesFit(name: string, path: string, steps: [string, Step][]): boolean {
+  const labels = path.split(".");
+  return name.split(".").every((part, index, { length }) => {
+    const own = labels.slice(0, labels.length - length + index + 1).join(".");
+    const step = steps.find(([other]) => other === own)?.[1];
+    return part.split("[").length - 1 <= [step?.forEach, step?.repeat].filter(Boolean).length;
+  });
 }
 
 function* everyStep(block: Block, prefix = ""): Generator<[string, Step]> {

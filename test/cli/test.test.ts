@@ -78,6 +78,24 @@ test("a test that names no such step or output is invalid, and finding no test i
   expect((await sandbox().flow(["test"])).exitCode).toBe(2);
 });
 
+test("a mock with an index on the wrong step is invalid, since it would never answer", async () => {
+  const { stdout, exitCode } = await runCases(`
+    - {name: misplaced, mocks: {"each.greet[1]": {exit_code: 1}, "each[0][1]": {}, ask: {}}, expect: ["true"]}`);
+  expect([exitCode, stdout.match(/\S+(?= can match no step)/g)]).toEqual([2, ['"each.greet[1]"', '"each[0][1]"']]);
+});
+
+test("a workflow stands for its test, where a case has inputs as typed and may run what the file mocks", async () => {
+  const box = withWorkflow("", {
+    ".flow/workflows/sub.yaml": SUB,
+    ".flow/workflows/sub.test.yaml": `
+      workflow: ./sub.yaml
+      mocks: {greet: {stdout: hi}}
+      cases: [{name: real, inputs: {name: 1.10}, real: [greet], expect: [outputs.said == "real"]}]`,
+  });
+  for (const name of ["sub", ".flow/workflows/sub.yaml"]) expect((await box.flow(["test", name])).exitCode).toBe(0);
+  expect(box.ran()).toEqual(["1.10", "1.10"]);
+});
+
 test("--from-run prints a test that passes without the run, and notices a change", async () => {
   const box = withWorkflow(OUTER, { "sub.yaml": SUB });
   await box.run("--names", "a,b");
