@@ -26,7 +26,8 @@ export function lastLines(text: string, count: number): string {
 }
 
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+  // Formatting by locale first loads its data, which takes longer than a short step.
+  return `${count < 1000 ? count : count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** What to say after "unknown name": the nearest known one, else what there is to choose from. */
@@ -44,7 +45,7 @@ function nearest(name: string, names: string[]): string | undefined {
   for (const candidate of names) {
     const [typed, known] = [name.toLowerCase(), candidate.toLowerCase()];
     const edits = Math.min(distance(typed, known), isShuffled(typed, known) ? 1 : least);
-    if (edits < least) [best, least] = [candidate, edits];
+    if (edits < least && edits < Math.max(2, known.length)) [best, least] = [candidate, edits];
   }
   return best;
 }

@@ -1,16 +1,23 @@
-import { openProject } from "../../library/project.ts";
+import { listRuns, readStart } from "../../engine/record/store.ts";
+import { openProject, type Project } from "../../library/project.ts";
 import { resumeRun } from "../../library/resume.ts";
 import { findRun, latestRun } from "../../library/runs.ts";
 import { attendResumed } from "../attend.ts";
 import type { AttendFlags } from "../flags.ts";
 
-export async function resume(
-  id: string | undefined,
-  flags: AttendFlags & { reload?: boolean; from?: string },
-): Promise<void> {
+type ResumeFlags = AttendFlags & { reload?: boolean; from?: string };
+
+export async function resume(id: string | undefined, flags: ResumeFlags): Promise<void> {
   const { reload, from } = flags;
   const project = await openProject();
-  // The latest run, even if it passed: it may have lost a step that was tolerated.
-  const dir = id ? findRun(project, id) : latestRun(project, "to resume");
+  const dir = id ? findRun(project, id) : (latestStartedHere(project) ?? latestRun(project, "to resume"));
   await attendResumed(flags, (options) => resumeRun(dir, { ...options, reload, from }));
+}
+
+/**
+ * Workers start runs of their own in the project's other worktrees, and those are not what a person here means.
+ * A run that passed counts too: it may have lost a step that was tolerated.
+ */
+function latestStartedHere({ runsDir, dir }: Project): string | undefined {
+  return listRuns([runsDir]).find((run) => `${readStart(run.dir)?.cwd}/`.startsWith(`${dir}/`))?.dir;
 }

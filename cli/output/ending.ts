@@ -34,7 +34,8 @@ export function explainEnding(view: RunView, result: RunResult = view.result("in
   }
   if (status === "interrupted") tell(`\nRun ${run} was interrupted: its process died.`, "red");
   // An assert would only be asked again about the same values.
-  const isSettled = view.step(error?.step ?? "")?.kind === "assert" && failures.length === 1;
+  const isSettled =
+    view.step(error?.step ?? "")?.kind === "assert" && failures.every((step) => step.status === "failed");
   if (status !== "waiting" && !isSettled) tell(`\nTo continue: flow resume ${run}`);
   if (process.stderr.isTTY && process.stdout.isTTY) tell("");
 }

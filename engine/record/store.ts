@@ -5,6 +5,7 @@ import writeFileAtomic from "write-file-atomic";
 import { invalidInput } from "../errors.ts";
 import { lockHolder } from "../lock.ts";
 import type { EndStatus, OpenStatus } from "../status.ts";
+import type { RunStarted } from "./events.ts";
 import { FORMAT_VERSION, JournalReader } from "./journal.ts";
 import type { RunResult } from "./result.ts";
 import { RunView } from "./view.ts";
@@ -82,6 +83,16 @@ export function readRun(dir: string): { view: RunView; result: RunResult } {
   const view = new RunView(dir);
   for (const event of new JournalReader(dir).read()) view.apply(event);
   return { view, result: view.result(isOwned ? "running" : "interrupted") };
+}
+
+/** How a run was started. Undefined if that cannot be read. */
+export function readStart(dir: string): RunStarted | undefined {
+  try {
+    const [first] = new JournalReader(dir).read();
+    return first?.type === "run.started" ? first : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function runDirsIn(runsDirs: string[]): string[] {

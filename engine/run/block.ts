@@ -17,8 +17,8 @@ export async function runBlock(block: Block, outer: Frame): Promise<Outcome & { 
 
   const lifetime = new Lifetime(frame.lifetime, true);
   const scope = { ...frame.scope, run: endedRun(frame, ended) };
-  // Clean-up runs again whenever a step beside it has.
-  let basis = digest(frame.basis, ended.latest);
+  // Clean-up runs again whenever a step beside it has, or they now end in another way.
+  let basis = digest(frame.basis, ended.latest, ended.status);
   for (const step of block.finally) {
     const cleanUp = frameOf(step, { ...frame, lifetime, scope, isCleanUp: true }, "finally.", [basis]);
     const outcome = await runOrLeave(step, cleanUp, ended.status !== "waiting");

@@ -216,3 +216,20 @@ test("flow cancel after a crash runs the clean-up and nothing else", async () =>
   expect([exitCode, json.status, statuses(json)["#2"]]).toEqual([0, "cancelled", "pending"]);
   expect([box.ran(), puppets.names()]).toEqual([["inner", "outer cancelled"], ["a"]]);
 });
+
+test("clean-up runs again when the steps now end in another way, though none of them ran", async () => {
+  const workflow = (condition) => `{steps: [{if: "${condition}", run: log a}], finally: [{run: "log {{run.status}}"}]}`;
+  const box = withWorkflow(workflow("size(env.UNSET) > 0"));
+  await box.run();
+  await box.write({ "w.yaml": workflow("false") }).flow(["resume", "--reload"]);
+  expect(box.ran()).toEqual(["error", "passed"]);
+});
+
+test("with no id, a run that was started in this worktree is preferred to a later one from another", async () => {
+  const box = withWorkflow("steps: [{run: 'false'}]");
+  box.commit();
+  box.git("worktree", "add", "-q", "../tree");
+  const { run } = (await box.run()).json;
+  await box.flow(["run", "w.yaml"], { cwd: "../tree" });
+  expect((await box.flow(["resume"])).json.run).toBe(run);
+});
