@@ -61,10 +61,26 @@ export function conclusion({ subject, findings, fixed, stats, doubt, coverage }:
   return `${plural(findings.length, "finding")}: ${counts.join(", ")}.${andOpen}${andFixed}`;
 }
 
-/** Each degraded source, with its cause. */
-export function causes({ sources }: Review): string[] {
-  return sources.agents.flatMap(({ name, error }) =>
-    error ? `${name}: ${oneLine(error.message, 400)} (${error.code})` : [],
+/** Each cause once, with the sources that it degraded, and then a way round if there is one. */
+export function causes(review: Review): string[] {
+  const degraded = review.sources.agents.flatMap(({ name, error }) =>
+    error ? { name, cause: `${oneLine(error.message, 400)} (${error.code})` } : [],
+  );
+  const lines = [...groupBy(degraded, ({ cause }) => cause)].map(([cause, sources]) => {
+    const names = sources.map(({ name }) => name).join(", ");
+    return `Degraded ${sources.length > 1 ? "sources" : "source"} ${names}: ${cause}`;
+  });
+  const backend = onlyLogin(review);
+  return backend ? [...lines, `To review with ${backend} alone, pass --profile ${backend}-only.`] : lines;
+}
+
+/** Having both backends and a login for one is common, and the default roster exists for each alone. */
+function onlyLogin({ sources, stats }: Review): string | undefined {
+  if (stats.profile !== "comprehensive") return undefined;
+  if (!sources.agents.some(({ error }) => error?.code === "not_logged_in")) return undefined;
+  const heard = sources.agents.filter(({ reported }) => reported);
+  return ["claude", "codex"].find((backend) =>
+    heard.some(({ requested_model }) => requested_model?.split(/[/:]/)[0] === backend),
   );
 }
 
@@ -79,7 +95,7 @@ export function caveats(review: Review): string[] {
   });
   return [
     findings.length > 0 && doubt,
-    ...causes(review).map((cause) => `Degraded source ${cause}`),
+    ...causes(review),
     sources.expected > 0 &&
       sources.agents.every(({ kind }) => kind !== "agent") &&
       `No model read the ${formOf(subject)}: only tools checked it.`,

@@ -81,3 +81,21 @@ testWith("codex")("with only codex installed, auto gives it every stage, in a te
     Array(3).fill(expect.stringContaining("edited")),
   );
 });
+
+testWith("claude", "codex")(
+  "with a login for codex alone, the review says so once, and names its profile",
+  async () => {
+    const box = branch();
+    await withAgents(box, { data: { findings: [] } });
+    delete box.env.ANTHROPIC_API_KEY;
+
+    const { exitCode, json } = await review(box);
+
+    expect(exitCode).toBe(2);
+    expect(json.error.message.split("\n  ")).toEqual([
+      "The review is inconclusive. Only 1 of 4 agents reported.",
+      expect.stringMatching(/^Degraded sources bugs\+impl, arch\+quality, docs\+tests: claude is not logged in/),
+      "To review with codex alone, pass --profile codex-only.",
+    ]);
+  },
+);
