@@ -9,6 +9,7 @@ export interface Call<Answer, Item = undefined> {
   status: string;
   error: Failure | null;
   data: Answer | null;
+  backend: string | null;
   model: string | null;
   usage: Partial<Usage> | null;
 }

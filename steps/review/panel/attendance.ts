@@ -5,7 +5,7 @@ import type { Change } from "../subject/change.ts";
 import type { Coverage, Seat, Sources } from "./sources.ts";
 
 /** A tool has no part: it reads the whole subject. */
-export type SourceCall = Call<{ findings: Raised[] }, { name: string; part?: number }>;
+export type SourceCall = Call<{ findings: Raised[] }, { name: string; part?: number; model?: string[] }>;
 
 const NOT_ALLOWED = {
   code: "not_allowed",
@@ -22,7 +22,7 @@ export function takeAttendance(roster: Seat[], calls: SourceCall[]): Sources {
     const uncalled = own.length > 0 ? null : seat.kind === "command" ? NOT_ALLOWED : NOTHING_FITS;
     return {
       ...seat,
-      actual_model: distinct(own.flatMap((call) => call.model ?? [])).join(", ") || null,
+      actual_model: distinct(own.flatMap((call) => servedBy(call) ?? [])).join(", ") || null,
       reported: own.some(answered),
       raised: own.filter(answered).flatMap((call) => call.data?.findings ?? []).length,
       usage: totalUsage(own),
@@ -35,6 +35,12 @@ export function takeAttendance(roster: Seat[], calls: SourceCall[]): Sources {
     degraded: agents.filter((agent) => agent.error).map((agent) => agent.name),
     agents,
   };
+}
+
+/** Among fallbacks, a backend that does not name its model still tells which of them answered. */
+function servedBy(call: SourceCall): string | null {
+  const hadChoice = (call.item.model?.length ?? 0) > 1;
+  return call.model ?? (hadChoice && answered(call) ? call.backend : null);
 }
 
 /** A source that read nothing at all is named once, as degraded, and not again for each file. */

@@ -22,7 +22,9 @@ export const sourcesSchema = described(
       "Each source, in the roster's order.",
       closed({
         ...seat,
-        actual_model: optionalText("As it was served, if the backend tells."),
+        actual_model: optionalText(
+          "As it was served, if the backend tells. Otherwise, among fallbacks, the backend that answered.",
+        ),
         reported: flag("It answered, for one part of the subject at least."),
         raised: whole("Its raw findings."),
         usage: described("What the last attempt of each of its calls spent.", usageSchema),

@@ -195,3 +195,13 @@ test("a document is reviewed outside git, by the document profile", async () => 
   expect(json.outputs.findings).toMatchObject([{ file: "plan.md", line: 3, verdict: "confirmed" }]);
   for (const { prompt } of panel.calls) expect(prompt).toContain("3\tDrop the table, then copy it.");
 });
+
+test("the sources say which of an agent's fallbacks answered, though it names no model", async () => {
+  const box = branch();
+  await withPanel(box);
+  box.write({ ".flow/profiles/spare.yaml": "model: [claude, fake]\nagents: [{name: solo, lenses: [bugs]}]" });
+
+  const { json } = await review(box, ["--profile", "spare"]);
+
+  expect(json.outputs.sources.agents).toMatchObject([{ requested_model: "claude, fake", actual_model: "fake" }]);
+});
