@@ -9,12 +9,13 @@ import { readText } from "./read-text.ts";
 import type { Request } from "./resolve.ts";
 
 const LIMIT_KB = 20_000;
+const FOLDER_ADVICE = "Name one document or patch, or leave out --subject to review what this branch changes.";
 const APPLY = ["apply", "--ignore-whitespace", "--whitespace=nowarn"];
 
 /** A patch, or else a document. */
 export async function resolveFile(request: Request, name: string): Promise<Resolved> {
   const { context, git } = request;
-  const content = await readText(context.cwd, name, LIMIT_KB);
+  const content = await readText(context.cwd, name, LIMIT_KB, FOLDER_ADVICE);
   const root = git?.dir ?? context.cwd;
   const path = relative(root, resolve(context.cwd, name));
   const isPatch = /\.(diff|patch)$/i.test(name);

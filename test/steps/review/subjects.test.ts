@@ -87,7 +87,7 @@ test("a word that fits nothing, or two things, is refused with what to write", a
     expect.stringMatching(/^Line 5 of the patch is inside a hunk/),
     expect.stringMatching(/^Line 4 of the patch should start a hunk/),
     '"plan.docx" is not UTF-8 text. Save it as plain text, in UTF-8.',
-    '"src" is not a file. Name one file, not a folder.',
+    '"src" is not a file. Name one document or patch, or leave out --subject to review what this branch changes.',
     `--post needs a pull request, and the subject is commit ${box.head.slice(0, 7)}. Try --subject PR.`,
     `There is no file "missing.md" in ${box.dir}.`,
     `${outside} is not in a git repository. Run the review from one, or give a file as --subject.`,
