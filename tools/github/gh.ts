@@ -77,11 +77,10 @@ function failure({ stderr, exit_code }: ExecResult): GitHubError {
   const status = Number(/HTTP (\d{3})/.exec(stderr)?.[1]) || null;
   const said = oneLine(stderr.replace(/^gh: /, ""), 400);
   if (status === 401 || exit_code === NOT_LOGGED_IN) {
-    return new GitHubError(
-      "not_logged_in",
-      `gh is not logged in. Run "gh auth login", or set GH_TOKEN. ${said}`,
-      status,
-    );
+    // With no credentials at all, gh only gives the same advice.
+    const refusal = status ? `: ${said}` : "";
+    const message = `gh is not logged in${refusal}. Run "gh auth login", or set GH_TOKEN.`;
+    return new GitHubError("not_logged_in", message, status);
   }
   if (status === 429 || (status === 403 && /rate limit/i.test(said))) {
     return new GitHubError("rate_limited", `GitHub's rate limit is spent: ${said}`, status);

@@ -39,6 +39,12 @@ test("a pull request is found by number, URL, branch or CI event, from a fork an
   expect(refused.error).toMatchObject({ code: "not_logged_in", message: expect.stringContaining("gh auth login") });
 });
 
+test("the advice to log in to gh is given once", async () => {
+  const box = branch().write({ "../bin/gh": "#!/bin/sh\necho 'Please run: gh auth login' >&2; exit 4" });
+  const [refused] = await scopes(box, ["7"]);
+  expect(refused.error.message).toBe('gh is not logged in. Run "gh auth login", or set GH_TOKEN.');
+});
+
 test("round 2 shows A fixed, B and C open and nothing new, and posts nothing twice, even from a fresh machine", async () => {
   const edits = { 10: "a", 30: "b", 50: "c" };
   const box = branch(undefined, { "src/pay.js": numbered(60, edits) });
