@@ -3,6 +3,7 @@ import type { FromSchema, JSONSchema } from "json-schema-to-ts";
 import { invalidInput, messageOf } from "../../engine/errors.ts";
 import type { Schema } from "../../engine/json.ts";
 import { compileSchema, describeFaults } from "../../engine/schema/validate.ts";
+import { suggest } from "../../engine/text.ts";
 
 export const TEXT = { type: "string" } as const;
 
@@ -32,6 +33,14 @@ export function readCount(context: Context, name: string): number | undefined {
   if (text === undefined) return undefined;
   if (!/^[1-9]\d*$/.test(text)) throw invalidInput(`"${name}" must be a whole number, 1 or more.`);
   return Number(text);
+}
+
+/** A query parameter that lists some of `known`, with commas. Empty, it counts as left out. */
+export function readChoices(context: Context, name: string, known: readonly string[]): string | undefined {
+  const text = context.req.query(name) || undefined;
+  const unknown = text?.split(",").find((choice) => !known.includes(choice));
+  if (unknown !== undefined) throw invalidInput(`Unknown ${name} "${unknown}". ${suggest(unknown, known)}`);
+  return text;
 }
 
 function parse(text: string): unknown {

@@ -10,7 +10,7 @@ import { toRunRow } from "../read/run-row.ts";
 import { readStepOutput } from "../read/step-output.ts";
 import type { FollowedRun } from "../watch/followed-run.ts";
 import type { Watcher } from "../watch/watcher.ts";
-import { bodySchema, readBody, readCount, TEXT } from "./request.ts";
+import { bodySchema, readBody, readChoices, readCount, TEXT } from "./request.ts";
 
 const LIMITS = {
   budget: bodySchema({ usd: { type: "number", minimum: 0 }, tokens: { type: "integer", minimum: 0 } }),
@@ -18,6 +18,7 @@ const LIMITS = {
 } as const;
 const START = bodySchema({ workflow: TEXT, inputs: { type: "object" }, ...LIMITS }, ["workflow"]);
 const APPROVE = bodySchema({ step: TEXT, approved: { type: "boolean" }, comment: TEXT }, ["step", "approved"]);
+const RUN_STATUSES = ["running", "waiting", "interrupted", "passed", "failed", "error", "cancelled"];
 const RESUME = bodySchema({ from: TEXT, reload: { type: "boolean" }, ...LIMITS });
 
 export function runRoutes(watcher: Watcher): Hono {
@@ -26,7 +27,8 @@ export function runRoutes(watcher: Watcher): Hono {
 
   return new Hono()
     .get("/", (context) => {
-      const { status, workflow, search } = context.req.query();
+      const { workflow, search } = context.req.query();
+      const status = readChoices(context, "status", RUN_STATUSES);
       return context.json(watcher.findRuns({ status, workflow, search, limit: readCount(context, "limit") }));
     })
     .post("/", async (context) => {

@@ -55,6 +55,7 @@ test("a bad request gets a 4xx that names the cause, and changes nothing", async
     "a bad input": [400, "POST", "/api/runs", { ...start, inputs: { count: "many" } }],
     "an answer that says neither": [400, "POST", `${run}/approve`, { step: "ask" }],
     "an answer in words": [400, "POST", `${run}/approve`, { step: "ask", approved: "false" }],
+    "a misspelt status": [400, "GET", "/api/runs?status=passed,faild"],
     "a bad limit": [400, "GET", "/api/runs?limit=-1"],
     "an oversized body": [413, "POST", "/api/runs", huge],
     "an oversized body of no stated length": [413, "POST", "/api/runs", huge, { "transfer-encoding": "chunked" }],
