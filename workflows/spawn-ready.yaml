@@ -38,6 +38,14 @@ reports:
     {{#each outputs.workers as |worker|}}
     {{worker.branch}}: {{join worker.team}}
       {{default worker.attach worker.path}}
+    {{/each}}
+    {{#each steps.spawn.items as |spawn|}}
+    {{#if (eq spawn.error.code "dialog")}}
+    {{spawn.item.branch}} starts once you have answered its agent's question:
+      {{spawn.attach}}
+    {{else if spawn.error}}
+    {{spawn.item.branch}} stopped: {{spawn.error.message}}
+    {{/if}}
     {{else}}
     No worker was spawned.
     {{/each}}

@@ -251,6 +251,7 @@ outputs:
 
 reports:
   text: |
+    {{#if (eq run.status "passed")}}
     {{outputs.branch}} {{#if inputs.headless}}has finished{{else}}is at work{{/if}}: {{steps.worker.title}}
 
       team      {{join outputs.team}} ({{outputs.kind}})
@@ -269,4 +270,13 @@ reports:
       page      {{steps.server.url}}
     {{/if}}
       watch it  {{outputs.attach}}
+    {{/if}}
+    {{else if (eq run.error.code "dialog")}}
+    {{outputs.branch}} starts once you have answered its agent's question:
+      {{outputs.attach}}
+    {{else if outputs.path}}
+    {{outputs.branch}} stopped half-way, in {{outputs.path}}
+    flow resume goes on, and flow run teardown clears it away.
+    {{else}}
+    No worker was spawned.
     {{/if}}
