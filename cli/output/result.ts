@@ -69,7 +69,8 @@ export function printRefusal(workflow: string, thrown: unknown, flags: FormatFla
 
 /** Standard output may be going to a file, which must not pass for an empty report. */
 function printInPlaceOfReport({ workflow, status, error }: RunResult, problem = ""): void {
-  if (!process.stdout.isTTY) print(inert(`No report: ${workflow} ended as ${status}. ${error?.message ?? problem}`));
+  if (!process.stdout.isTTY)
+    print(inert(`No report: the status of ${workflow} is ${status}. ${error?.message ?? problem}`));
 }
 
 function save(file: string, text: string): string[] {

@@ -26,7 +26,7 @@ test("outside a repository the review says so, and writes no report that could p
   const { exitCode, stdout } = await review(box, ["--format", "sarif", "--report", "markdown=review.md"]);
 
   expect(exitCode).toBe(2);
-  expect(stdout).toMatch(/^No report: review ended as error. .* is not in a git repository/);
+  expect(stdout).toMatch(/^No report: the status of review is error. .* is not in a git repository/);
   expect(box.exists("review.md")).toBe(false);
 });
 

@@ -17,7 +17,7 @@ test("a review killed during verification resumes without calling any finder aga
   expect((await started.done).signal).toBe("SIGKILL");
 
   const shown = await box.flow(["show", "--format", "markdown"]);
-  expect(shown).toMatchObject({ exitCode: 2, stdout: expect.stringContaining("review is interrupted") });
+  expect(shown).toMatchObject({ exitCode: 2, stdout: expect.stringContaining("status of review is interrupted") });
 
   panel.verify = ({ findings: [{ id }], cwd }) => [
     { id, verdict: "confirmed", reason: readFileSync(join(cwd, "src/pay.js"), "utf8").split("\n")[9] },
