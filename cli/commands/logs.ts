@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { asLastDrawn } from "../../engine/drawn.ts";
 import { errnoOf } from "../../engine/errors.ts";
 import { isWithin } from "../../engine/record/paths.ts";
 import { readRun } from "../../engine/record/store.ts";
@@ -26,8 +27,8 @@ export async function logs(
   const isWanted = (path: string): boolean => step === undefined || isWithin(path, step);
   const format = (line: LogLine): string => {
     if (flags.json) return toJsonText(line, 0);
-    const text = line.path === step ? line.text : `${line.path} | ${line.text}`;
-    return process.stdout.isTTY || process.env.CI ? inert(text) : text;
+    const prefix = line.path === step ? "" : `${line.path} | `;
+    return process.stdout.isTTY || process.env.CI ? inert(prefix + asLastDrawn(line.text)) : prefix + line.text;
   };
   async function flush(): Promise<void> {
     for (const lines of tails.read()) {

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { asLastDrawn } from "../../engine/drawn.ts";
 import { readFrom } from "../../engine/files.ts";
 import { attemptDir, LOG_FILES } from "../../engine/record/paths.ts";
 import type { RunResult } from "../../engine/record/result.ts";
@@ -45,9 +46,8 @@ function explainFailure(view: RunView, { path, status, error }: StepView): void 
   tell(`\n✖ ${path} ${verdict}: ${error?.message.trim().replaceAll("\n", "\n  ")}`, "red");
   const dir = attemptDir(view.dir, path, view.lastAttempts.get(path) ?? 0);
   for (const file of LOG_FILES) {
-    const text = lastLines(readFrom(join(dir, file), -TAIL_BYTES).toString(), TAIL_LINES);
-    // A line that redraws itself, as a progress bar does, shows as it was left.
-    const lines = text.split(/\r?\n/).map((line) => line.slice(line.lastIndexOf("\r") + 1));
+    const text = lastLines(asLastDrawn(readFrom(join(dir, file), -TAIL_BYTES).toString()), TAIL_LINES);
+    const lines = text.split("\n");
     if (text) tell(lines.map((line) => `  │ ${line.length > 500 ? oneLine(line, 500) : line}`).join("\n"));
   }
 }

@@ -1,3 +1,4 @@
+import { asLastDrawn } from "../../engine/drawn.ts";
 import { formatDuration } from "../../engine/duration.ts";
 import { describeUsage, dotted } from "../../engine/record/describe.ts";
 import { INNERMOST, type RunEvent, type StepFinished } from "../../engine/record/events.ts";
@@ -40,7 +41,7 @@ export class LineLog implements Display {
   #showOutput(): void {
     for (const lines of this.#tails?.read() ?? []) {
       const time = clock(Date.now());
-      tell(lines.map(({ path, text }) => `${time} ${path} | ${text}`).join("\n"));
+      tell(lines.map(({ path, text }) => `${time} ${path} | ${asLastDrawn(text)}`).join("\n"));
     }
   }
 }

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
+import { asLastDrawn } from "../../engine/drawn.ts";
 import { FlowError } from "../../engine/errors.ts";
 import { readFrom } from "../../engine/files.ts";
 import type { Fields } from "../../engine/json.ts";
 import { attemptDir, LOG_FILES } from "../../engine/record/paths.ts";
-import { printable } from "../../engine/text.ts";
 import type { FollowedRun } from "../watch/followed-run.ts";
 
 export interface StepOutput {
@@ -50,12 +50,6 @@ export function readStepOutput(run: FollowedRun, path: string, wanted?: number):
 
 function readOutputFile(name: string, file: string, run: FollowedRun): OutputFile {
   const bytes = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-  const text = printable(asLastDrawn(readFrom(file, -TAIL_BYTES).toString()));
+  const text = asLastDrawn(readFrom(file, -TAIL_BYTES).toString());
   return { name, file: relative(run.dir, file), bytes, text, truncated: bytes > TAIL_BYTES };
-}
-
-/** A progress bar draws its line again after each carriage return. */
-function asLastDrawn(text: string): string {
-  const lines = text.split("\n").map((line) => line.split("\r").findLast(Boolean) ?? "");
-  return lines.join("\n");
 }

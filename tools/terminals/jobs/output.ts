@@ -1,10 +1,7 @@
 import { createReadStream, createWriteStream, existsSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { printable } from "../../../engine/text.ts";
+import { asLastDrawn } from "../../../engine/drawn.ts";
 import type { Job } from "./job.ts";
-
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the bytes that open and close a title or a link
-const SYSTEM_COMMAND = /\x1b\][^\x07\x1b]*(\x07|\x1b\\)/g;
 
 /** In a folder of its own, so that writing to it does not wake those who watch the job's folder. */
 export function capturedFile(job: Job): string {
@@ -28,7 +25,7 @@ export async function saveOutput(job: Job, file: string): Promise<void> {
         text = text.split(begin)[1] ?? "";
       }
       const [before = "", after] = text.split(end);
-      yield before.split("\n").map(asShown).join("\n");
+      yield asLastDrawn(before);
       if (after !== undefined) return;
     }
   }
@@ -44,10 +41,4 @@ async function* wholeLines(chunks: AsyncIterable<string> | string[]): AsyncGener
     partial = cut > 0 ? chunk.slice(cut) : partial + chunk;
   }
   yield partial;
-}
-
-/** Without colours, and of a line that was redrawn, such as a progress bar, only its last state. */
-function asShown(line: string): string {
-  const states = line.replace(SYSTEM_COMMAND, "").split("\r");
-  return printable(states.findLast(Boolean) ?? "");
 }
