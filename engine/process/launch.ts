@@ -3,6 +3,7 @@ import { closeSync, existsSync, openSync } from "node:fs";
 import { constants } from "node:os";
 import { execa, type Options } from "execa";
 import { errnoOf, FlowError, invalidInput, messageOf } from "../errors.ts";
+import type { Pipe } from "./pipes.ts";
 
 export interface Launched {
   /** Undefined if it could not start. */
@@ -10,12 +11,12 @@ export interface Launched {
   exitCode: Promise<number>;
 }
 
-interface LaunchOptions {
+export interface LaunchOptions {
   cwd: string;
   env: Record<string, string | undefined>;
   stdinFile: string | undefined;
-  stdout: number;
-  stderr: number;
+  stdout: Pipe;
+  stderr: Pipe;
 }
 
 /** Starts a program as the leader of a new process group. */
@@ -23,7 +24,7 @@ export function launch(file: string, args: readonly string[], options: LaunchOpt
   const { cwd, env, stdinFile, stdout, stderr } = options;
   const stdin = stdinFile === undefined ? "ignore" : openSync(stdinFile, "r");
   try {
-    const stdio = [stdin, stdout, stderr] as Options["stdio"];
+    const stdio = [stdin, stdout.fd, stderr.fd] as Options["stdio"];
     const child = execa(file, args, {
       cwd,
       env,

@@ -7,6 +7,8 @@ import { errnoOf } from "../errors.ts";
 export interface Pipe {
   /** The end to give to a child. */
   fd: number;
+  /** Where a child can open that end itself. */
+  path: string;
   /** Call when the child has exited: delivers all that it wrote. What its own children write is delivered later. */
   drain(): void;
 }
@@ -63,7 +65,7 @@ export class Pipes {
         drained += size;
       }
     };
-    return { fd, drain };
+    return { fd, path, drain };
   }
 
   close(): void {

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Exec, ExecOptions, ExecResult } from "./exec.ts";
+import { Forkers } from "./forkers.ts";
 import { launch } from "./launch.ts";
 import { Output, withoutFinalNewlines } from "./output.ts";
 import { type Pipe, Pipes } from "./pipes.ts";
@@ -27,6 +28,7 @@ export interface Owner {
 export class Supervisor {
   readonly #markerName = MARKER_PREFIX + randomBytes(6).toString("hex");
   readonly #groups = new Map<number, string>();
+  readonly #forkers = new Forkers({ [this.#markerName]: "/forker/" });
   #started?: { folder: string; watcher: Watcher; pipes: Pipes; pruning: NodeJS.Timeout };
   #count = 0;
 
@@ -65,10 +67,14 @@ export class Supervisor {
       const inherited = { ...owner.env, PWD: cwd, ...options.env };
       const env = options.outlivesRun ? withoutMarkers(inherited) : { ...inherited, [this.#markerName]: tag };
       const stdinFile = textFile ?? options.stdinFile;
-      const child = launch(file, args, { cwd, env, stdinFile, stdout: stdoutPipe.fd, stderr: stderrPipe.fd });
+      const request = [file, args, { cwd, env, stdinFile, stdout: stdoutPipe, stderr: stderrPipe }] as const;
+      const child = (await this.#forkers.launch(...request)) ?? launch(...request);
       if (child.pid) this.#groups.set(child.pid, tag);
       this.#tellWatcher();
-      for (const signal of signals) signal.addEventListener("abort", onAbort);
+      for (const signal of signals) {
+        if (signal.aborted) stop(signal.reason);
+        else signal.addEventListener("abort", onAbort);
+      }
       exitCode = await child.exitCode;
       await stopping?.done;
       // The watcher hears of an empty group with the next news, which spares it a wake-up for each step.
@@ -101,6 +107,7 @@ export class Supervisor {
     const { watcher, pipes, pruning } = this.#started;
     clearInterval(pruning);
     this.#prune();
+    await this.#forkers.close();
     await watcher.sweepAndEnd();
     pipes.close();
     this.#started = undefined;

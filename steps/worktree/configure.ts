@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { quote } from "../../engine/process/quote.ts";
 import { defineStep } from "../../engine/step-type.ts";
 import { locateRepository } from "../../tools/git/locate.ts";
 import { checksOf, commandOf } from "../../tools/project/commands.ts";
 import { projectDirAt } from "../../tools/project/dir.ts";
 import { closed, flag, text } from "../../tools/schema.ts";
-import { quote } from "../../tools/terminals/quote.ts";
 import { literally } from "../../tools/worktrunk/worktrunk.ts";
 
 export default defineStep({

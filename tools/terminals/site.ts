@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { quote } from "../../engine/process/quote.ts";
 import {
   type Backend,
   type BackendName,
@@ -15,7 +16,6 @@ import { Job } from "./jobs/job.ts";
 import { runCommand, type Surroundings, type Work, writeScripts } from "./jobs/scripts.ts";
 import { validName } from "./name.ts";
 import { poll } from "./poll.ts";
-import { quote } from "./quote.ts";
 import { requireEmptyPrompt } from "./shell/inspect.ts";
 import { withSessionLock } from "./store.ts";
 

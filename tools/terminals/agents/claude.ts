@@ -1,9 +1,9 @@
 import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { quote } from "../../../engine/process/quote.ts";
 import { option } from "../../agents/backend.ts";
 import { parseLine } from "../../agents/json-lines.ts";
 import type { Job } from "../jobs/job.ts";
-import { quote } from "../quote.ts";
 import { ifThere, readIfThere } from "../store.ts";
 import { INTERRUPTED, type Progress, type Runner, type Turn } from "./runner.ts";
 

@@ -1,4 +1,5 @@
 import { digest } from "../../../engine/hash.ts";
+import { quote } from "../../../engine/process/quote.ts";
 import type { StepContext } from "../../../engine/step-type.ts";
 import { formatModel } from "../../agents/model.ts";
 import { nestedEnvironment, refuseIfTooDeep } from "../../agents/nesting.ts";
@@ -7,7 +8,6 @@ import { problem } from "../ending.ts";
 import { Job } from "../jobs/job.ts";
 import type { Ticket } from "../jobs/ticket.ts";
 import type { Sending } from "../once.ts";
-import { quote } from "../quote.ts";
 import { ZmxSession } from "../zmx.ts";
 import { Agent, RUNNER_OF } from "./agent.ts";
 import { followUp, hasTaken } from "./follow-up.ts";

@@ -1,6 +1,6 @@
+import { quote } from "../../../engine/process/quote.ts";
 import { withoutMarkers } from "../../../engine/process/supervisor.ts";
 import { PARENT_AGENT_VARIABLES } from "../../agents/nesting.ts";
-import { quote } from "../quote.ts";
 
 /** These describe the terminal or the shell that flow runs in. A pane has its own. */
 const OF_THIS_TERMINAL = [

@@ -1,8 +1,8 @@
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { invalidInput } from "../../../engine/errors.ts";
+import { quote } from "../../../engine/process/quote.ts";
 import { lastLines, printable } from "../../../engine/text.ts";
-import { quote } from "../quote.ts";
 import { literal } from "../tmux/tmux.ts";
 import { environmentScript } from "./environment.ts";
 import type { Job } from "./job.ts";

@@ -1,5 +1,5 @@
+import { quote } from "../../../engine/process/quote.ts";
 import { MAIN_PANE, type NewPane, type Pane, type Place, type Session, type Status } from "../backend.ts";
-import { quote } from "../quote.ts";
 import { LABEL_OPTION, type Listed, toLabel } from "./listing.ts";
 import { openPane } from "./open-pane.ts";
 import { TmuxPane } from "./pane.ts";
