@@ -22,7 +22,7 @@ done <<<"$REVIEW_ARGS"
 
 out=$(mktemp -d "$RUNNER_TEMP/flow-reports.XXXXXX")
 code=0
-node "$GITHUB_ACTION_PATH/dist/flow.js" run --config-from "$REVIEW_CONFIG_FROM" --format text \
+node "$GITHUB_ACTION_PATH/dist/flow.cjs" run --config-from "$REVIEW_CONFIG_FROM" --format text \
   --report "json=$out/result.json" --report "markdown=$out/summary.md" \
   --report "sarif=$out/review.sarif" --report "github=$out/annotations.txt" \
   review "${flags[@]}" || code=$?

@@ -43,7 +43,7 @@ async function buildCommand() {
   const { LONG_LIVED_COMMANDS } = await importSource('export * from "./cli/long-lived.ts"');
   const filter = new RegExp(`cli/commands/(${LONG_LIVED_COMMANDS.join("|")})\\.ts$`);
   const leftOut = { name: "left-out", setup: (bundler) => bundler.onLoad({ filter }, () => ({ contents: "" })) };
-  await build({ ...common, entryPoints: { flow: "cli/launcher.ts" }, format: "esm" });
+  await build({ ...common, entryPoints: { flow: "cli/launcher.ts" }, format: "cjs", outExtension: { ".js": ".cjs" } });
   const { outputFiles } = await build({
     ...common,
     entryPoints: ["cli/main.ts"],

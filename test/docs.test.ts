@@ -65,7 +65,7 @@ test("every command is in the reference, and every page in the README", async ()
 test("the README's first command reviews a commit with no agent installed", async () => {
   const box = sandbox();
   box.commit({ "notes.txt": "Nothing wrong here.\n" });
-  const words = /^npm ci && dist\/flow\.js (.*)/m.exec(read("README.md"))[1].split(" ");
+  const words = /^npm ci && dist\/flow\.cjs (.*)/m.exec(read("README.md"))[1].split(" ");
   const { json, exitCode } = await box.flow(words);
   expect([exitCode, json.outputs.complete]).toEqual([0, true]);
 });

@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 
-export const FLOW = [process.execPath, resolve(import.meta.dirname, "../../dist/flow.js")];
+export const FLOW = [process.execPath, resolve(import.meta.dirname, "../../dist/flow.cjs")];
 
 export const folder = mkdtempSync(join(tmpdir(), "flow-bench-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));

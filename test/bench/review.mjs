@@ -38,7 +38,7 @@ function countCalls(gap) {
     );
     spawnSync("git", ["init", "-q", cwd], { env });
     writeFileSync(join(cwd, "a.txt"), "line\n".repeat(50));
-    const { stdout } = spawnSync(process.execPath, [join(ROOT, "dist/flow.js"), "run", "review"], { cwd, env });
+    const { stdout } = spawnSync(process.execPath, [join(ROOT, "dist/flow.cjs"), "run", "review"], { cwd, env });
     const { outputs, error } = JSON.parse(stdout);
     if (outputs.sources?.reported !== 4) throw new Error(`The review did not work: ${error?.message}`);
     return readFileSync(calls, "utf8").trim().split("\n");

@@ -43,7 +43,7 @@ test("a bad request gets a 4xx that names the cause, and changes nothing", async
     "a NUL in a path": [404, "GET", `${run}/files/result.json%00`],
     "a path for a step": [404, "GET", `${run}/steps/..%2F..`],
     "a path for a run": [404, "GET", "/api/runs/..%2Fstate"],
-    "a path out of the page": [404, "GET", "/..%2Fflow.js"],
+    "a path out of the page": [404, "GET", "/..%2Fflow.cjs"],
     "a path for a workflow": [404, "POST", "/api/runs", { workflow: "./loose.yaml" }],
     "a loose file for a workflow": [404, "POST", "/api/runs", { workflow: "loose.yaml" }],
     "a way up for a workflow": [404, "POST", "/api/runs", { workflow: "x/../../../loose" }],

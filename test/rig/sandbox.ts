@@ -6,7 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
-export const FLOW = join(ROOT, "dist/flow.js");
+export const FLOW = join(ROOT, "dist/flow.cjs");
 
 /**
  * A throwaway machine for one test: its own HOME, TMPDIR and project folder, and an environment built from scratch.

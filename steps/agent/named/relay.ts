@@ -3,7 +3,7 @@ import type { Exec } from "../../../engine/process/exec.ts";
 import { type Outbox, openOutbox } from "../../../tools/agents/named/outbox.ts";
 
 /** Every part of the bundle lies beside the command. */
-const FLOW = fileURLToPath(new URL("flow.js", import.meta.url));
+const FLOW = fileURLToPath(new URL("flow.cjs", import.meta.url));
 
 /** Runs `flow send` for what an agent leaves in its outbox, and nothing else: the agent picks no flag of its own. */
 export function startRelay(exec: Exec): Outbox {
