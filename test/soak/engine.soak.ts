@@ -26,3 +26,20 @@ test("random workflows survive kill -9 at any moment", async () => {
   expect(killer.kills).toBeGreaterThanOrEqual(KILLS);
   console.log(`engine: ${killer.kills} kills`);
 });
+
+test("steps that forkers start survive kill -9 at any moment", async () => {
+  const killer = createKiller();
+  const numbers = Array.from({ length: 300 }, (_, number) => `${number}`);
+  const workflow = JSON.stringify({ steps: [{ for_each: numbers, concurrency: 2, run: "log {{item}}" }] });
+  const started = Date.now();
+  await withWorkflow(workflow).run();
+  const withinMs = (Date.now() - started) / 2;
+  while (killer.kills < KILLS / 2) {
+    const [box, killsBefore] = [withWorkflow(workflow), killer.kills];
+    expect((await killer.run(box, ["run", "w.yaml"], { withinMs })).exitCode).toBe(0);
+    expect(new Set(box.ran())).toEqual(new Set(numbers));
+    // Only the two steps in flight at a kill may run again.
+    expect(box.ran().length).toBeLessThanOrEqual(numbers.length + 2 * (killer.kills - killsBefore));
+  }
+  console.log(`forkers: ${killer.kills} kills`);
+});
