@@ -3,9 +3,11 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { alternate, FLOW, folder, peakMegabytes, report, reportRatio, time, WEIGHED_FLOW, write } from "./measure.mjs";
 
-/** Runs flow in a pane of a private tmux server, so that it has a terminal. */
+let servers = 0;
+
+/** Runs flow in a pane of a new tmux server, so that it has a terminal. The last one may still be closing. */
 function atTerminal(...args) {
-  const tmux = ["tmux", "-S", join(folder, "tmux"), "-f", "/dev/null"];
+  const tmux = ["tmux", "-S", join(folder, `tmux-${servers++}`), "-f", "/dev/null"];
   const script = '"$@" >/dev/null; echo $? > exit-code; tmux wait-for -S ended';
   const pane = ["new-session", "-d", "-x", "120", "-y", "40", "sh", "-c", script, "sh", ...WEIGHED_FLOW, ...args];
   const milliseconds = time([...tmux, ...pane, ";", "wait-for", "ended"]);
