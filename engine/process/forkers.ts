@@ -9,7 +9,8 @@ type Env = LaunchOptions["env"];
 /** A forker pays for its own start after about this many steps. */
 const ALIKE_BEFORE_FORKING = 20;
 const SET_FOR_EACH_STEP = /^(FLOW_\w+|PWD|OLDPWD)$/;
-const CHANGES_HOW_BASH_WORKS = /^(BASH|SHELLOPTS$)/;
+/** On macOS, the name of an exported function starts with `__BASH_FUNC`. */
+const CHANGES_HOW_BASH_WORKS = /^_*BASH|^SHELLOPTS$/;
 /** bash reads its input a byte at a time, and in the user's locale. */
 const SHORT_AND_PLAIN = /^[\t\n -~]{0,4096}$/;
 
