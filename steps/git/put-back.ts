@@ -18,8 +18,10 @@ export interface Rebase {
 /** Leaves a rebase, even one that git was killed in before it could be aborted, for the branch. */
 export async function abort(git: Git, { branch }: Rebase): Promise<void> {
   if ((await git.ask(["rebase", "--abort"])) !== null) return;
+  // Only force replaces a file of the branch's that git wrote but had not yet tracked.
+  await git.run(["checkout", "--quiet", "--force", branch, "--"]);
+  // Last, so that after another kill the rebase is still there to be found.
   await git.attempt(["rebase", "--quit"]);
-  await git.run(["switch", "--quiet", "--discard-changes", branch]);
 }
 
 /** Clears up after a rebase that was killed or cancelled, wherever it had got to. */

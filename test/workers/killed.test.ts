@@ -82,3 +82,31 @@ test("what git had half written to the target when it was killed does not block 
   expect(passed(await box.flow(["resume"])).merged).toEqual(["one"]);
   expect([box.read("b.txt"), box.git("status", "--short")]).toEqual(["b", "?? .flow/\n?? notes.txt"]);
 });
+
+test.for([
+  ["once", "never"],
+  ["again as it clears up", "rebase --quit"],
+])("killed %s, a rebase that had written a file but not yet tracked it starts afresh", async ([, killAfter]) => {
+  const box = repository();
+  const worker = await box.worker("one", { "a.txt": "a" });
+  box.commitIn(worker.path, { "b.txt": "whole" }, "Add b");
+  box.commitIn(".", { "c.txt": "c" }, "Add c");
+  const git = `'${findProgram("git")}'`;
+  box.write({
+    "../bin/git": `#!/bin/sh
+      case "$*" in
+        *"rebase --quiet"*) mkdir '${box.root}/killed' 2>/dev/null || exec ${git} "$@"
+          GIT_SEQUENCE_EDITOR='sed -i.old s/^pick/edit/' ${git} rebase --interactive trunk
+          printf wh > b.txt; kill -9 $PPID ;;
+        *"${killAfter}"*) ${git} "$@"; kill -9 $PPID ;;
+        *) exec ${git} "$@" ;;
+      esac`,
+  });
+  expect((await box.run("harvest-and-rebase", "--branch", "one")).signal).toBe("SIGKILL");
+  let run = await box.flow(["resume"]);
+  expect(run.signal).toBe(killAfter === "never" ? null : "SIGKILL");
+  if (run.signal) run = await box.flow(["resume"]);
+  expect(passed(run).merged).toEqual(["one"]);
+  expect([box.subjects(), box.read("b.txt")]).toEqual([["Start", "Add c", "Change a.txt", "Add b"], "whole"]);
+  expect(box.git("show", `${box.git("for-each-ref", "--format=%(refname)", "refs/flow/saved")}:b.txt`)).toBe("wh");
+});
