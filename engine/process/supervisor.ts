@@ -68,7 +68,9 @@ export class Supervisor {
       const env = options.outlivesRun ? withoutMarkers(inherited) : { ...inherited, [this.#markerName]: tag };
       const stdinFile = textFile ?? options.stdinFile;
       const request = [file, args, { cwd, env, stdinFile, stdout: stdoutPipe, stderr: stderrPipe }] as const;
-      const child = (await this.#forkers.launch(...request)) ?? launch(...request);
+      // A forker would hand down its own marker.
+      const forked = options.outlivesRun ? undefined : await this.#forkers.launch(...request);
+      const child = forked ?? launch(...request);
       if (child.pid) this.#groups.set(child.pid, tag);
       this.#tellWatcher();
       for (const signal of signals) {

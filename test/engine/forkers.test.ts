@@ -85,3 +85,14 @@ test("a step whose forker is killed is an error, and does not run again", async 
   expect(statuses(json)).toMatchObject({ a: "error", b: "passed" });
   expect(box.ran()).toEqual(["a", "b"]);
 });
+
+test("a bash that is meant to outlive the run gets no marker from a forker", async () => {
+  const box = late([{ uses: "acme.daemon" }]).write({
+    ".flow/steps/acme.daemon.mjs": `export default {name: "acme.daemon", description: "", input: {}, output: {},
+      async run(_, { exec }) {
+        await exec("bash", ["-c", "env > seen"], { outlivesRun: true });
+      }}`,
+  });
+  expect((await box.run()).exitCode).toBe(0);
+  expect(box.read("seen")).not.toContain("FLOW_MARKER_");
+});
