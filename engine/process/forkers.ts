@@ -32,7 +32,10 @@ export class Forkers {
     const variables = Object.entries(options.env);
     const shared = variables.filter(([name]) => !SET_FOR_EACH_STEP.test(name));
     const env = JSON.stringify(shared);
-    if (env !== this.#alike.env) void this.close(env);
+    if (env !== this.#alike.env) {
+      void this.close();
+      this.#alike.env = env;
+    }
     const alike = this.#alike;
     if (++alike.count <= ALIKE_BEFORE_FORKING) return undefined;
 
@@ -50,9 +53,9 @@ export class Forkers {
   }
 
   /** Ends the forkers that are waiting. The others end with their steps. */
-  async close(nextEnv = ""): Promise<void> {
+  async close(): Promise<void> {
     const { idle } = this.#alike;
-    this.#alike = { env: nextEnv, count: 0, idle: [] };
+    this.#alike = { env: "", count: 0, idle: [] };
     await Promise.all(idle.map((forker) => forker.end()));
   }
 }

@@ -9,7 +9,7 @@ const late = (steps, more = {}) => withWorkflow(JSON.stringify({ steps: [WARM_UP
 
 const HOSTILE = 'it\'s "$(touch ran)" `touch ran` \\ ~ * \n\t!$ & #';
 const PROBES = {
-  environment: { run: "env | grep -vE '^(SHLVL|FLOW_MARKER_\\w+|FLOW_STEP\\w*)=' | sort" },
+  environment: { run: "env | grep -vE '^(SHLVL|FLOW_MARKER_\\w+)=' | sort" },
   folder: { run: 'pwd; pwd -P; echo "$OLDPWD"', cwd: "a b" },
   value: { run: 'printf %s "{{inputs.text}}"' },
   foreign: { run: "echo é" },
